@@ -1,0 +1,30 @@
+"""The `askbot` command. Each command imports its work when it runs, so `--help` is instant."""
+
+import os
+import sys
+
+import typer
+
+from askbot.contracts.errors import AskbotError, InputError
+
+from . import archives, bot, models, replies, routing, trials
+
+app = typer.Typer(
+    help="Get answers that are in people's heads: find who knows, ask few, cite the evidence.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,  # they print local variables, which may hold secrets
+)
+for module in (trials, bot, archives, models, routing, replies):
+    app.add_typer(module.commands)
+
+
+def main() -> None:
+    try:
+        app(prog_name="askbot")
+    except AskbotError as error:
+        typer.echo(f"askbot: {error}", err=True)
+        sys.exit(2 if isinstance(error, InputError) else 1)
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

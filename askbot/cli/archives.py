@@ -1,0 +1,5 @@
+"""Work on archives: scan, import and fetch."""
+
+import typer
+
+commands = typer.Typer()

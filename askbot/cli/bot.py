@@ -1,0 +1,5 @@
+"""Running the bot."""
+
+import typer
+
+commands = typer.Typer()

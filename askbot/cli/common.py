@@ -1,0 +1,80 @@
+"""The arguments and the output that commands share."""
+
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from askbot.contracts.errors import InputError
+
+ConfigFile = Annotated[Path, typer.Option("--config", "-c", help="The configuration file.")]
+DEFAULT_CONFIG = Path("askbot.toml")
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of text for people.")]
+Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same result.")]
+ModelFile = Annotated[
+    Path | None, typer.Option("--model", help="From `askbot train`. Default: the built-in one.")
+]
+HistoryFile = Annotated[
+    Path,
+    typer.Argument(
+        metavar="HISTORY", help="A Slack export, a JSON Lines or CSV file of posts, or a folder."
+    ),
+]
+Renames = Annotated[
+    list[str] | None,
+    typer.Option("--map", metavar="FIELD=COLUMN", help="Read a field from another column."),
+]
+
+# Control characters in people's text would otherwise drive the terminal.
+_INERT = dict.fromkeys([*range(9), *range(11, 32), *range(127, 160)], " ")
+
+
+def renames(pairs: Sequence[str] | None) -> dict[str, str]:
+    for pair in pairs or ():
+        if "=" not in pair:
+            raise InputError(f"--map {pair}: write it as FIELD=COLUMN, such as author=user_id")
+    return dict(pair.split("=", 1) for pair in pairs or ())
+
+
+def print_json(*lines: object) -> None:
+    """One line of JSON for each value."""
+    from msgspec.json import Encoder
+
+    sys.stdout.write(Encoder().encode_lines(lines).decode())
+
+
+def say(text: str = "", style: str = "") -> None:
+    """A paragraph for people. It is never read as markup."""
+    from rich import get_console
+    from rich.text import Text
+
+    get_console().print(Text(text.translate(_INERT), style))
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    from rich import box, get_console
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    columns = [Column(Text(heading), overflow="fold") for heading in headings]
+    table = Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    for row in rows:
+        table.add_row(*(Text(str(cell).translate(_INERT)) for cell in row))
+    get_console().print(table)
+
+
+@contextmanager
+def progress(title: str) -> Iterator[Callable[[float], None]]:
+    """A bar on standard error, if that is a terminal. Call it with the share that is done."""
+    if not sys.stderr.isatty():
+        yield lambda done: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(title, total=None)
+        yield lambda done: bar.update(task, total=1, completed=done)

@@ -1,0 +1,5 @@
+"""Response models: train, predict and evaluate."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""Reading replies from a file: synthesize."""
+
+import typer
+
+commands = typer.Typer()

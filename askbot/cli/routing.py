@@ -1,0 +1,5 @@
+"""Whom to ask: route."""
+
+import typer
+
+commands = typer.Typer()

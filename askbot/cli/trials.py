@@ -1,0 +1,5 @@
+"""Trying askbot out: demo, simulate and replay."""
+
+import typer
+
+commands = typer.Typer()

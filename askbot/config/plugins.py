@@ -1,0 +1,65 @@
+"""Adapters, strategies and answer kinds load by name, and only when something names them."""
+
+from collections.abc import Mapping
+from functools import cache
+from importlib.metadata import EntryPoint, entry_points
+from typing import TYPE_CHECKING, Any, Literal
+
+from askbot.contracts.errors import InputError, suggest
+
+from .explain import validate
+
+if TYPE_CHECKING:
+    from askbot.contracts.answers import AnswerKind
+    from askbot.contracts.strategy import Strategy
+
+Group = Literal["adapters", "strategies", "answers"]
+_NOUNS = {"adapters": "adapter", "strategies": "strategy", "answers": "answer kind"}
+
+
+@cache
+def installed(group: Group) -> Mapping[str, EntryPoint]:
+    return {entry.name: entry for entry in entry_points(group=f"askbot.{group}")}
+
+
+def load_plugin(group: Group, name: str, where: str = "") -> Any:
+    """The class registered under a name. `where` is the file and key that named it."""
+    prefix = f"{where}: " if where else ""
+    entry = installed(group).get(name.strip().lower())
+    if entry is None:
+        hint = suggest(name, installed(group))
+        raise InputError(f"{prefix}there is no {_NOUNS[group]} called '{name}'. {hint}")
+    try:
+        return entry.load()
+    except Exception as error:
+        raise InputError(f"{prefix}the {_NOUNS[group]} '{name}' did not load: {error}") from error
+
+
+def _build(group: Group, spec: object, where: str) -> Any:
+    if isinstance(spec, str):
+        spec = {"name": spec}
+    if not isinstance(spec, Mapping):
+        return spec
+    options = dict(spec)
+    name = str(options.pop("name", ""))
+    return validate(load_plugin(group, name, where), options, where or name)
+
+
+def load_strategy(spec: "str | Mapping[str, Any] | Strategy", where: str = "") -> "Strategy":
+    """A strategy from its name, from a table of `name` and options, or the object itself."""
+    strategy: Strategy = _build("strategies", spec, where)
+    return strategy
+
+
+def load_answer_kind(spec: "str | Mapping[str, Any] | AnswerKind", where: str = "") -> "AnswerKind":
+    kind: AnswerKind = _build("answers", spec, where)
+    return kind
+
+
+def plugin_name(group: Group, plugin: object) -> str:
+    """The name that a plugin object is registered under, or else its class's."""
+    kind = type(plugin)
+    for name, entry in installed(group).items():
+        if entry.attr == kind.__name__ and kind.__module__.startswith(entry.module):
+            return name
+    return kind.__name__

@@ -1,0 +1,163 @@
+"""One connection to one platform."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, Protocol
+
+from msgspec import Struct, field
+
+from .desk import Desk
+from .errors import InputError
+from .messages import Message, Receipt
+from .options import Options
+from .records import Person, Post
+
+
+class Rules(Struct, frozen=True, kw_only=True):
+    """What a platform allows. The core keeps to these, and no setting overrides them."""
+
+    max_length: int = 4000  # in the units of `Adapter.measure`
+    unprompted: bool = True  # may it ask someone who has not addressed it? If not: a draft
+    profiling: bool = True  # may it read a person's history without their opt-in?
+    trainable: bool = True  # may its data train a model?
+    ask_directly: bool = True  # asks go by private message, not under the person's post
+    thanks: bool = True  # may it send a message that nobody prompted, to say thanks?
+    editable: bool = False  # it honours `Message.replaces`
+    buttons: bool = False  # it shows `Message.actions`
+    open_to_all: bool = False  # outsiders can read its public posts
+    ask_price: float = 0.0  # dollars
+
+
+class Batch(Struct, frozen=True, kw_only=True):
+    """News from a platform, polled or pushed. It may repeat what an earlier batch held.
+
+    A post under a known id is an edit. The bot's own posts are left out.
+    """
+
+    posts: Sequence[Post] = ()
+    deleted: Sequence[str] = ()
+    people: Sequence[Person] = ()
+    cursor: str | None = None  # stored together with the rows; None keeps the one before
+    more: bool = False  # call again at once. Nothing is sent until the bot has caught up
+    gap: str | None = None  # says what the platform no longer serves
+    flags: int = 0  # new reports of the bot's messages as spam
+
+
+class Interest(Struct, frozen=True, kw_only=True):
+    """What a campaign watches for, for platforms that must be searched or simulated."""
+
+    campaign: str
+    terms: tuple[str, ...] = ()
+    excluded: tuple[str, ...] = ()
+    subjects: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    channels: tuple[str, ...] = ()
+    answer: str = "text"
+    choices: tuple[str, ...] = ()
+
+
+class Finding(Struct, frozen=True):
+    """One line of `askbot check`. A failure says what is missing and how to mend it."""
+
+    ok: bool
+    text: str
+
+
+class Host(Protocol):
+    """What the core lends an adapter. Its counts survive restarts and span all workers."""
+
+    @property
+    def account(self) -> str: ...
+
+    @property
+    def interests(self) -> Sequence[Interest]: ...
+
+    def now(self) -> float: ...
+
+    async def pace(self, endpoint: str, gap: float, burst: int = 1) -> None:
+        """Take a turn at an endpoint that allows one call each `gap` seconds, `burst` at once.
+
+        A short wait is slept through; a long one raises `RetryLater`.
+        """
+
+    async def hold(self, endpoint: str, until: float) -> None:
+        """The service said to stay off an endpoint: `pace` gives no turn before `until`."""
+
+    async def spend(self, dollars: float) -> None: ...
+
+    async def spent_today(self) -> float:
+        """Dollars since midnight UTC."""
+
+    async def conversations(self) -> Sequence[Receipt]:
+        """Where the bot has written lately: the places to look for replies after downtime."""
+
+
+class Adapter(ABC):
+    """Four methods make an adapter; the rest have defaults.
+
+    They raise only the kinds of `PlatformError`. The constructor does no I/O.
+    """
+
+    Options: ClassVar[type[Options]] = Options
+    rules: Rules = Rules()
+
+    def __init__(self, options: Any, host: Host) -> None:
+        self.options = options
+        self.host = host
+
+    @abstractmethod
+    async def poll(self, cursor: str | None) -> Batch:
+        """Everything since `cursor`: new posts, and whatever was said to the bot."""
+
+    @abstractmethod
+    async def send(self, message: Message) -> Receipt:
+        """Try once. Unless it is certain that nothing was posted, fail with `OutcomeUnknown`."""
+
+    @abstractmethod
+    async def find(self, message: Message) -> Receipt | None:
+        """Look for an earlier send of this message, without sending anything."""
+
+    @abstractmethod
+    async def people(self, ids: Sequence[str]) -> Sequence[Person]:
+        """Fresh profiles. Someone who is gone comes back as `deactivated`."""
+
+    def render(self, message: Message) -> str:
+        """The text exactly as it would be sent, escaped."""
+        return message.plain
+
+    def measure(self, message: Message) -> int:
+        return len(self.render(message))
+
+    def draft_link(self, message: Message) -> str | None:
+        """A page that opens with the message ready for a person to send."""
+        return None
+
+    async def search(self, query: str, limit: int = 20) -> Sequence[Post]:
+        """The platform's own search. The query is a person's text, never search syntax."""
+        return ()
+
+    async def history(self, person: str, limit: int = 200) -> Sequence[Post]:
+        """A person's latest posts, where the platform has timelines."""
+        return ()
+
+    async def backfill(self, since: float, cursor: str | None) -> Batch:
+        """One page of older posts, for a first start and for `askbot fetch`."""
+        raise InputError(f"account '{self.host.account}' has no history to fetch")
+
+    async def audit(self, posts: Sequence[Post]) -> Batch:
+        """Which of these few posts were edited or deleted, where `poll` would not tell."""
+        return Batch()
+
+    async def listen(self, desk: Desk) -> None:
+        """Start passing pushed events to the desk, until `close`. Returns once connected."""
+        return
+
+    async def check(self) -> Sequence[Finding]:
+        """Prove credentials and permissions without sending."""
+        return ()
+
+    async def close(self) -> None:
+        return
+
+    def next_event(self) -> float | None:
+        """Simulated platforms only: when `poll` next has news, or infinity for never."""
+        return None

@@ -1,0 +1,79 @@
+"""From replies to an answer. An answer kind knows no database, network or clock."""
+
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import Literal
+
+from msgspec import Struct, field
+
+from .options import Options
+from .records import Question
+
+Value = float | str
+Intent = Literal["answer", "pass", "referral", "question", "chatter", "abuse", "stop", "foreign"]
+
+
+class Reading(Struct, frozen=True):
+    """The value that one reply gives. A duration is in seconds."""
+
+    value: Value
+    unit: str = ""
+
+
+class Reply(Struct, frozen=True, kw_only=True):
+    """One message that a person sent back, and what was read from it."""
+
+    id: str
+    author: str
+    at: float
+    text: str  # their own words, without quotes and signature
+    intent: Intent
+    reading: Reading | None = None
+    volunteer: bool = False  # they were never asked
+    earlier: bool = False  # a post that already answered the question
+
+
+class Voice(Struct, frozen=True, kw_only=True):
+    """All that one person has to say, after their corrections."""
+
+    author: str
+    at: float
+    text: str
+    reading: Reading
+    cites: tuple[str, ...]  # the replies behind it
+    volunteer: bool = False
+    earlier: bool = False
+
+
+class Statement(Struct, frozen=True):
+    text: str  # may hold people's words, so it is always shown as untrusted text
+    cites: tuple[str, ...]
+
+
+class Answer(Struct, frozen=True, kw_only=True):
+    """The synthesis of an inquiry's replies."""
+
+    value: Value | None
+    summary: str  # stands alone, and says so if the evidence is thin or split
+    statements: tuple[Statement, ...] = ()
+    voices: int = 0
+    unit: str = ""
+    interval: tuple[float, float] | None = None  # 90%, for quantities
+    shares: Mapping[str, float] = field(default_factory=dict)  # for categories
+    caveats: tuple[str, ...] = ()
+
+
+class AnswerKind(Options):
+    """An answer kind's fields are its options."""
+
+    @abstractmethod
+    def read(self, text: str, question: Question) -> Reading | None:
+        """The value in a cleaned reply, in time linear in its length. None beats a guess."""
+
+    @abstractmethod
+    def combine(self, voices: Sequence[Voice], question: Question) -> Answer:
+        """One answer from any number of voices, none included."""
+
+    def settled(self, voices: Sequence[Voice], question: Question) -> bool:
+        """Would further replies change the answer little?"""
+        return False

@@ -1,0 +1,72 @@
+"""What a platform shows, in one neutral shape. Ids are unique within an account."""
+
+from typing import Final
+
+from msgspec import Struct
+
+PUBLIC: Final = ""
+"""The audience of what every member of an account can see."""
+
+
+class Post(Struct, frozen=True, gc=False):
+    """One message by a person. Its text is plain, with mentions spelled `@handle`."""
+
+    id: str
+    author: str
+    created_at: float
+    text: str
+    channel: str = ""
+    thread: str | None = None  # the id of the thread's first post
+    reply_to: str | None = None
+    mentions: tuple[str, ...] = ()  # people's ids, never the bot's
+    repost: bool = False
+    media: bool = False
+    audience: str = PUBLIC  # else a name for those who can see it, such as a private channel's id
+    url: str | None = None
+    to_bot: bool = False  # it mentions the bot, replies to it, or is `direct`
+    direct: bool = False  # in a private conversation with the bot; never enters a history
+
+
+class Person(Struct, frozen=True, gc=False):
+    """A profile. Whatever the platform does not show keeps its default."""
+
+    id: str
+    name: str = ""
+    handle: str = ""
+    bio: str = ""
+    timezone: str | None = None  # an IANA name
+    followers: int | None = None
+    following: int | None = None
+    likes: int | None = None
+    post_count: int | None = None
+    is_bot: bool = False
+    deactivated: bool = False
+    guest: bool = False  # a guest, or a member of another organisation
+    email: str | None = None  # only if verified, and only where the owner allows linking by it
+    busy_until: float | None = None  # do not disturb
+
+    @property
+    def label(self) -> str:
+        return self.name or self.handle or self.id
+
+
+class Outcome(Struct, frozen=True, gc=False):
+    """What came of one ask, a member's or the bot's: a row to train on or to predict."""
+
+    person: str
+    asked_at: float
+    channel: str = ""
+    replied_after: float | None = None
+    watched: float = 48 * 3600.0  # without a reply, all we know is that none came for this long
+
+
+class Question(Struct, frozen=True):
+    """What someone wants to know. Only posts from before `created_at` may inform it."""
+
+    id: str
+    text: str
+    author: str | None = None
+    created_at: float | None = None
+    channel: str = ""
+    subject: str = ""
+    choices: tuple[str, ...] = ()

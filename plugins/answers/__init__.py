@@ -1,0 +1,1 @@
+"""Answer kinds: read one reply, combine many, say when that is enough."""

@@ -1,0 +1,1 @@
+"""Strategies: whom to ask, and when."""
