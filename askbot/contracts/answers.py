@@ -74,6 +74,10 @@ class AnswerKind(Options):
     def combine(self, voices: Sequence[Voice], question: Question) -> Answer:
         """One answer from any number of voices, none included."""
 
+    def merge(self, earlier: Reading, later: Reading) -> Reading | None:
+        """What one person's two messages say together. None if the later replaces the earlier."""
+        return None
+
     def settled(self, voices: Sequence[Voice], question: Question) -> bool:
         """Would further replies change the answer little?"""
         return False
