@@ -1,1 +1,7 @@
 """What a reply is, and what it says."""
+
+from .consent import wants_to_start, wants_to_stop
+from .corrections import voices
+from .intent import Understood, understand
+
+__all__ = ["Understood", "understand", "voices", "wants_to_start", "wants_to_stop"]
