@@ -25,6 +25,7 @@ class Post(Struct, frozen=True, gc=False):
     url: str | None = None
     to_bot: bool = False  # it mentions the bot, replies to it, or is `direct`
     direct: bool = False  # in a private conversation with the bot; never enters a history
+    channel_name: str = ""  # what people call the channel, where `channel` is an opaque id
 
 
 class Person(Struct, frozen=True, gc=False):
@@ -58,6 +59,7 @@ class Outcome(Struct, frozen=True, gc=False):
     channel: str = ""
     replied_after: float | None = None
     watched: float = 48 * 3600.0  # without a reply, all we know is that none came for this long
+    timed: bool = True  # if not, `replied_after` is `watched`: a reply came, at an unknown time
 
 
 class Question(Struct, frozen=True):
