@@ -1,0 +1,188 @@
+"""BM25 search of a history. A post that the view does not show has no effect on any score."""
+
+import itertools
+import re
+import threading
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from askbot.contracts.model import Floats, Ints
+from askbot.contracts.records import Post
+from askbot.contracts.time import HOUR
+
+from .store import History, HistoryView
+from .terms import Terms, terms, terms_of_each
+from .text import own_words
+
+K1, B = 1.2, 0.75
+MAX_QUERY_TERMS = 200  # a longer question is searched by its opening
+SEGMENT_POSTS = 2**16  # so that a post's place in its segment takes two bytes
+
+_INDEXING = threading.Lock()
+
+
+def spans(starts: Ints, sizes: Ints) -> Ints:
+    """`range(start, start + size)` for each pair, laid end to end."""
+    return np.arange(sizes.sum()) + np.repeat(starts - (np.cumsum(sizes) - sizes), sizes)
+
+
+class _Segment:
+    """An inverted index of consecutive rows. It is replaced, never changed."""
+
+    def __init__(self, first: int, posts: list[Post]) -> None:
+        self.first, self.size = first, len(posts)
+        found, lengths = terms_of_each(post.text for post in posts)
+        places = np.repeat(np.arange(self.size), lengths)
+        pairs, counts = np.unique(found.astype(np.int64) << 16 | places, return_counts=True)
+        starts = np.flatnonzero(np.diff(pairs >> 16, prepend=-1))
+        self.lengths = lengths.astype(np.int32)
+        self.terms = (pairs[starts] >> 16).astype(np.uint32)
+        self.bounds = np.append(starts, len(pairs)).astype(np.int32)
+        self.places = pairs.astype(np.uint16)
+        self.counts = np.minimum(counts, 255).astype(np.uint8)
+
+    def postings(self, query: Terms) -> tuple[Ints, Ints, NDArray[np.uint8]]:
+        """Each occurrence of a query's terms: which term, in which row, how many times."""
+        starts = self.bounds[self.terms.searchsorted(query)].astype(np.intp)
+        sizes = self.bounds[self.terms.searchsorted(query, "right")] - starts
+        at = spans(starts, sizes)
+        rows = self.places[at].astype(np.intp) + self.first
+        return np.repeat(np.arange(len(query)), sizes), rows, self.counts[at]
+
+
+class _Index:
+    def __init__(self, history: History) -> None:
+        self._rows = history.rows
+        self._indexed = 0
+        self.segments = [_Segment(0, [])]
+        self.lengths = np.empty(0, np.int32)
+
+    def catch_up(self) -> "_Index":
+        """Index new rows. A segment absorbs those of like size, so each row is read log n times."""
+        with _INDEXING:
+            while self._indexed < len(self._rows):
+                first = self._indexed
+                end = min(len(self._rows), first + SEGMENT_POSTS)
+                while self.segments and self.segments[-1].size <= min(
+                    2 * (end - first), SEGMENT_POSTS - (end - first)
+                ):
+                    first = self.segments.pop().first
+                self.segments.append(_Segment(first, self._rows[first:end]))
+                if len(self.lengths) < end:
+                    self.lengths = np.resize(self.lengths, len(self._rows) + first)
+                self.lengths[first:end] = self.segments[-1].lengths
+                self._indexed = end
+        return self
+
+
+def warm(history: History) -> None:
+    """Build the index now, so that the first question does not wait for it."""
+    history.derived(_Index).catch_up()
+
+
+@dataclass(frozen=True)
+class Matches:
+    """How well each of a history's rows matches one query."""
+
+    view: HistoryView
+    terms: Terms  # the query's, each once
+    idf: Floats  # of each term
+    scores: Floats  # for every row; 0 where it shares no term or the view does not show it
+
+    def best(self, limit: int) -> tuple[Ints, Floats]:
+        """Rows and their scores, best first; of equal ones, the latest first."""
+        rows = np.flatnonzero(self.scores > 0)
+        if len(rows) > limit > 0:
+            rows = rows[self.scores[rows] >= np.partition(self.scores[rows], -limit)[-limit]]
+        rows = rows[np.lexsort((-self.view.source.column("time")[rows], -self.scores[rows]))]
+        return rows[:limit], self.scores[rows[:limit]]
+
+
+def match(view: HistoryView, query: str) -> Matches:
+    """Okapi BM25, with document frequencies and lengths counted over the view alone."""
+    index, column = view.source.derived(_Index).catch_up(), view.source.column
+    shown = column("alive") & (column("time") < view.now)
+    if not view.audiences.all():
+        shown &= view.audiences[column("audience")]
+    shown[view.hidden] = False
+    posts = np.count_nonzero(shown)
+    total_length = int(index.lengths[: len(shown)].sum(where=shown))
+
+    wanted = np.array(list(dict.fromkeys(terms(query).tolist()))[:MAX_QUERY_TERMS], np.uint32)
+    found = [segment.postings(wanted) for segment in index.segments]
+    term, rows, counts = map(np.concatenate, zip(*found, strict=True))
+    if not (keep := shown[rows]).all():
+        term, rows, counts = term[keep], rows[keep], counts[keep]
+
+    frequency = np.bincount(term, minlength=len(wanted))
+    idf = np.log1p((posts - frequency + 0.5) / (frequency + 0.5))
+    damping = K1 * (1 - B) + index.lengths[rows] * (K1 * B * posts / max(total_length, 1))
+    weights = (idf * (K1 + 1))[term] * counts / (counts + damping)
+    scores = np.bincount(rows, weights, len(shown)).astype(np.float64, copy=False)
+    return Matches(view, wanted, idf, scores)
+
+
+def search(view: HistoryView, query: str, limit: int = 100) -> tuple[Ints, Floats]:
+    """The rows of the posts that match best, and their scores."""
+    return match(view, query).best(limit)
+
+
+CLOSE = 0.75  # the share of a question's weight that a passage must hold
+FOCUSED = 0.3  # and the share of the passage's terms that must be the question's
+_SENTENCE_END = re.compile(r"(?<=[.?!])\s+|\n")
+
+
+def earlier_answers(view: HistoryView, question_text: str, limit: int = 3) -> list[Post]:
+    """Posts that very likely answer a question already. None, unless something is close.
+
+    They are the replies to the same question put earlier, and statements that hold its words.
+    """
+    matches = match(view, question_text)
+    weights = dict(zip(matches.terms.tolist(), matches.idf.tolist(), strict=True))
+    if len(weights) < 2:
+        return []
+    answers: dict[str, Post] = {}
+    for post in view.posts(matches.best(20)[0]):
+        passage = _close_passage(post.text, weights)
+        if passage is None or post.repost:
+            continue
+        opens_thread = post.thread == post.id
+        asks = "?" in passage or (opens_thread and "?" in own_words(post.text))
+        for answer in _replies_to(view, post, matches) if asks else [post]:
+            statements = [s for s in _SENTENCE_END.split(answer.text) if not s.endswith("?")]
+            if len(set(terms(" ".join(statements)).tolist()) - weights.keys()) >= 2:
+                answers.setdefault(answer.id, answer)
+    return list(answers.values())[:limit]
+
+
+def _close_passage(text: str, weights: dict[int, float]) -> str | None:
+    """A sentence, two in a row or the whole text, if it is about just what the question is."""
+    sentences = _SENTENCE_END.split(text)
+    for passage in (*sentences, *map(" ".join, itertools.pairwise(sentences)), text):
+        own = set(terms(passage).tolist())
+        shared = own & weights.keys()
+        held = sum(weights[term] for term in shared) / sum(weights.values())
+        if held >= CLOSE and len(shared) >= max(2, FOCUSED * len(own)):
+            return passage
+    return None
+
+
+def _replies_to(view: HistoryView, question: Post, matches: Matches) -> list[Post]:
+    """What others said back, in the thread or to the asker by name: the most on topic first."""
+    source, since = view.source, question.created_at
+    opened = view.gather(source.by_thread, source.threads.of([question.id]), since=since).rows
+    nearby = view.gather(
+        source.by_channel, source.channels.of([question.channel]), since=since, before=since + HOUR
+    ).rows[:10]
+    thread = view.gather(source.by_thread, source.threads.of([question.thread or ""]), since=since)
+    to_asker = [
+        row
+        for row in np.union1d(nearby, thread.rows).tolist()
+        if (post := source.rows[row]).reply_to == question.id
+        or (question.author in post.mentions and post.thread == question.thread)
+    ]
+    rows = np.array(list(dict.fromkeys([*opened[:10].tolist(), *to_asker])), np.intp)
+    rows = rows[np.argsort(-matches.scores[rows], kind="stable")]
+    return [post for post in view.posts(rows) if post.author != question.author]
