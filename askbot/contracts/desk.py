@@ -1,11 +1,104 @@
-"""The one protocol through which people act on the bot."""
+"""The one protocol through which the command line, the console, Slack and host programs act."""
 
-from typing import TYPE_CHECKING, Protocol
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Protocol
+
+from msgspec import Struct
+
+from .records import PUBLIC, Who
+from .views import Holdings, InquiryView
 
 if TYPE_CHECKING:
     from .adapter import Batch
 
+PluginSpec = str | Mapping[str, Any]
+"""A plugin's name, or a table of its `name` and options."""
+
+
+class Place(Struct, frozen=True, kw_only=True):
+    """Where, on the requester's account, a request's progress and answer are shown."""
+
+    channel: str = ""
+    thread: str | None = None
+    reply_to: str | None = None
+    direct: bool = False  # privately to the requester
+    audience: str = PUBLIC  # that of the channel's posts; nothing else private is drawn on
+
+
+class Request(Struct, frozen=True, kw_only=True):
+    """An ad hoc question. Whatever is None comes from the `[requests]` settings."""
+
+    key: str  # the same for a redelivered event or a double click, which then opens nothing new
+    question: str
+    requester: Who | None = None  # None is the operator
+    place: Place | None = None
+    origin: str | None = None  # the post that holds the question, if there is one
+    author: str | None = None  # who wrote that post, if not the requester; never asked
+    accounts: Sequence[str] | None = None
+    answer: PluginSpec | None = None
+    choices: Sequence[str] = ()
+    want: int | None = None
+    within: float | None = None
+    max_asks: int | None = None
+    strategy: PluginSpec | None = None
+    look_first: bool = True  # for earlier posts and inquiries that answer it
+    channel: str = ""  # where it was asked, if there is no place to answer in
+    hidden: Sequence[str] = ()  # posts that must not inform the choice of people
+
+
+class Revision(Struct, frozen=True, kw_only=True):
+    """Changes to a request that has not gone out yet. A new strategy makes a new shortlist."""
+
+    question: str | None = None
+    strategy: str | None = None
+    within: float | None = None
+    drop: Sequence[Who] = ()
+    add: Sequence[Who] = ()
+
 
 class Desk(Protocol):
+    """`by` is who acts; None is the operator. A refusal is `NotAllowed`, in words for them.
+
+    Every call is safe to repeat, and returns once its effect is stored.
+    """
+
     async def ingest(self, account: str, batch: "Batch") -> None:
         """Store pushed news. Acknowledge an event only after this returns."""
+
+    async def request(self, request: Request) -> int:
+        """Open an inquiry and return its id. The loop does the rest, in the request's place."""
+
+    async def inquiry(self, inquiry: int, by: Who | None = None) -> InquiryView:
+        """For its requester and the operator alone."""
+
+    async def revise(self, inquiry: int, revision: Revision, by: Who | None = None) -> None: ...
+
+    async def press(self, by: Who, name: str, value: str) -> str:
+        """Act on a button; the result is a line to show to `by` alone, or empty.
+
+        On a request, with the inquiry's id: `proceed`, `cancel`, `helpful`, `unhelpful`.
+        On an ask, with its key: `pass`, `stop`. On a reply that fits two asks: `attach`.
+        Two buttons need a form, which the surface shows: `edit` (the inquiry's id) leads to
+        `revise`, and `suggest` (the ask's key) to `refer`.
+        """
+
+    async def refer(self, by: Who, ask: str, person: str) -> None:
+        """Someone who was asked suggests another person on the same account."""
+
+    async def stop(self, who: Who) -> None: ...
+
+    async def start(self, who: Who) -> None:
+        """Opt back in, and end any snooze."""
+
+    async def snooze(self, who: Who, seconds: float) -> None: ...
+
+    async def set_limit(self, who: Who, asks_per_week: int | None) -> None:
+        """A person's own limit, which can only be lower than the operator's. None lifts it."""
+
+    async def holdings(self, who: Who) -> Holdings:
+        """All that the bot holds on a person, to show to that person."""
+
+    async def forget(self, who: Who) -> None: ...
+
+    def strategies(self) -> Sequence[str]:
+        """The names that a request may choose from."""

@@ -1,11 +1,21 @@
 """What a platform shows, in one neutral shape. Ids are unique within an account."""
 
-from typing import Final
+from typing import Final, NamedTuple
 
 from msgspec import Struct
 
 PUBLIC: Final = ""
 """The audience of what every member of an account can see."""
+
+
+class Who(NamedTuple):
+    """A person's identity on one account, spelled `account:id`."""
+
+    account: str
+    person: str
+
+    def __str__(self) -> str:
+        return f"{self.account}:{self.person}"
 
 
 class Post(Struct, frozen=True, gc=False):

@@ -1,0 +1,27 @@
+"""When a repeating campaign opens its inquiries."""
+
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+from cronsim import CronSim, CronSimError
+
+
+class Schedule:
+    """A cron line, read as Debian's cron reads it, changes to and from summer time included."""
+
+    def __init__(self, line: str, zone: str) -> None:
+        self._line, self._zone = line, ZoneInfo(zone)
+        try:
+            if len(line.split()) != 5:
+                raise CronSimError("It needs five fields")
+            self.after(0)
+        except (CronSimError, StopIteration) as error:
+            raise ValueError(f'{line!r} is not a cron line like "0 8,17 * * *". {error}') from None
+
+    def after(self, moment: float) -> float:
+        return next(CronSim(self._line, datetime.fromtimestamp(moment, self._zone))).timestamp()
+
+    def latest(self, moment: float) -> float:
+        """The last slot up to and including `moment`."""
+        start = datetime.fromtimestamp(int(moment) + 1, self._zone)
+        return next(CronSim(self._line, start, reverse=True)).timestamp()

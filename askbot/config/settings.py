@@ -1,0 +1,238 @@
+"""The configuration file's shape. Plugins' own options are checked when they load."""
+
+import re
+from datetime import time
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, SecretStr
+from pydantic import field_validator as checks
+from pydantic import model_validator as checks_together
+
+from askbot.contracts.errors import suggest
+from askbot.contracts.options import Options, Span
+from askbot.contracts.time import DAY, HOUR, MINUTE
+
+from .schedule import Schedule
+
+DAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+MAX_QUESTION = 4000
+MAX_PATTERN = 1000
+
+
+def _zone(name: str) -> str:
+    try:
+        ZoneInfo(name)
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise ValueError(f"{name!r} is not a time zone; write it like Europe/Paris") from None
+    return name
+
+
+def _listed(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
+def _no_blanks(texts: tuple[str, ...]) -> tuple[str, ...]:
+    if not all(text.strip() for text in texts):
+        raise ValueError("an entry is empty; remove it")
+    return tuple(text.strip() for text in texts)
+
+
+def _plugin(value: object) -> object:
+    if isinstance(value, dict) and "name" not in value:
+        raise ValueError('the table needs a name, as in { name = "top-k", k = 4 }')
+    return value
+
+
+Zone = Annotated[str, AfterValidator(_zone)]
+Texts = Annotated[tuple[str, ...], BeforeValidator(_listed), AfterValidator(_no_blanks)]
+Positive = Annotated[Span, Field(gt=0)]
+Plugin = Annotated[Any, BeforeValidator(_plugin)]  # a name, a table, or from Python an object
+
+
+class Account(Options):
+    """Any other key is the adapter's."""
+
+    model_config = ConfigDict(extra="allow")
+
+    adapter: str
+    poll_every: Positive = MINUTE
+    backfill: Span = 90 * DAY  # how much history a first start reads
+    model: Path | None = None
+    timezone: Zone | None = None  # of people whose own is not known
+
+    def __repr_args__(self) -> list[tuple[str, object]]:
+        return [("adapter", self.adapter)]  # the other keys hold secrets
+
+
+class Limits(Options):
+    asks_per_person_per_week: int = Field(2, ge=0)
+    asks_per_day: int = Field(50, ge=0)
+    quiet_hours: tuple[time, time] | None = (time(22), time(8))
+    quiet_days: Texts = ("sat", "sun")
+    cooldown: Span = 30 * DAY
+    never_ask: Texts = ()
+    pause_at: float = Field(0.2, gt=0)  # opt-outs and refusals, as a share of a day's asks
+
+    @checks("quiet_hours", mode="before")
+    @classmethod
+    def _read_hours(cls, value: object) -> object:
+        if not isinstance(value, str):
+            return value
+        if value.strip().lower() == "none":
+            return None
+        hours = re.fullmatch(r"\s*(\d\d?)(?::(\d\d))?\s*[-–]\s*(\d\d?)(?::(\d\d))?\s*", value)
+        if hours is None or max(int(hours[1]), int(hours[3])) > 24:
+            raise ValueError('write it like "22:00-08:00", or "none"')
+        return tuple(time(int(hours[i]) % 24, int(hours[i + 1] or 0)) for i in (1, 3))
+
+    @checks("quiet_days")
+    @classmethod
+    def _read_days(cls, days: tuple[str, ...]) -> tuple[str, ...]:
+        for day in days:
+            if day.lower()[:3] not in DAYS:
+                raise ValueError(f"{day!r} is not a day. {suggest(day, DAYS)}")
+        return tuple(day.lower()[:3] for day in days)
+
+
+class Watch(Options):
+    any: Texts = ()
+    all: Texts = ()
+    none: Texts = ()
+    regex: Texts = ()
+    channels: Texts = ()
+    subjects: dict[str, Texts] = Field(default_factory=dict)
+
+    @checks("regex")
+    @classmethod
+    def _compiles(cls, patterns: tuple[str, ...]) -> tuple[str, ...]:
+        for pattern in patterns:
+            if len(pattern) > MAX_PATTERN:
+                raise ValueError(f"a regular expression may have {MAX_PATTERN} characters at most")
+            import re2
+
+            try:
+                re2.compile(pattern, regex_options())
+            except re2.error as error:
+                problem = error.args[0].decode(errors="replace")
+                raise ValueError(f"{pattern!r} is not valid RE2 syntax: {problem}") from None
+        return patterns
+
+    @checks_together(mode="after")
+    def _watches_something(self) -> Self:
+        if not (self.any or self.all or self.regex or self.channels or self.subjects):
+            raise ValueError("say what to watch for: any, all, regex, channels or subjects")
+        return self
+
+
+def regex_options() -> Any:
+    """RE2 takes time linear in the text, whatever the pattern."""
+    import re2
+
+    options = re2.Options()
+    options.case_sensitive, options.log_errors = False, False
+    return options
+
+
+class Delivery(Options):
+    account: str | None = None
+    channel: str | None = None
+    webhook: SecretStr | None = None
+
+    @checks_together(mode="after")
+    def _one_destination(self) -> Self:
+        if self.webhook and not self.webhook.get_secret_value().startswith(("http://", "https://")):
+            raise ValueError("a webhook starts with https:// or http://")
+        if bool(self.account) != bool(self.channel) or bool(self.account) == bool(self.webhook):
+            raise ValueError("give either an account and a channel, or a webhook")
+        return self
+
+
+class Goal(Options):
+    """What campaigns and requests both say about an inquiry."""
+
+    answer: Plugin = "text"
+    choices: Texts = ()
+    want: int = Field(3, ge=1)
+    within: Positive = HOUR
+    max_asks: int | None = Field(None, ge=1)
+    thank: bool = True
+
+
+class Campaign(Goal):
+    account: str
+    question: str = Field(min_length=1, max_length=MAX_QUESTION)
+    watch: Watch
+    strategy: Plugin = "quota"
+    repeat: str | None = None
+    fresh: Positive | None = None  # how long a post makes its author a candidate
+    call: bool = False  # also post the question for anyone to answer
+    call_in: str = ""
+    deliver: tuple[Delivery, ...] = ()
+    review: Annotated[
+        tuple[Literal["people", "question", "answer"], ...], BeforeValidator(_listed)
+    ] = ()
+
+    @checks("repeat")
+    @classmethod
+    def _is_cron(cls, repeat: str | None) -> str | None:
+        if repeat is not None:
+            Schedule(repeat, "UTC")
+        return repeat
+
+    @property
+    def fresh_for(self) -> float:
+        return self.fresh or max(self.within, 2 * HOUR)
+
+
+class PickUp(Options):
+    channels: Texts = ()
+    after: Positive = 2 * HOUR
+
+
+class Requests(Goal):
+    accounts: Texts = ()
+    want: int = Field(2, ge=1)
+    within: Positive = 4 * HOUR
+    strategy: Plugin = "coverage"
+    active_within: Positive = 90 * DAY  # whoever has posted this lately is a candidate
+    confirm: bool = True
+    per_person_per_day: int = Field(5, ge=0)
+    allow_guests: bool = False
+    pick_up: PickUp = Field(default_factory=PickUp)
+
+
+class Console(Options):
+    listen: str = Field("127.0.0.1:8700", pattern=r"^(none|.+:\d{1,5})$")
+    token: SecretStr | None = Field(None, min_length=16)
+
+
+class Settings(Options):
+    database: SecretStr = SecretStr("sqlite:///askbot.db")
+    operator: str = Field(min_length=1, max_length=100)
+    timezone: Zone = "UTC"
+    keep_posts: Positive = 365 * DAY
+    links: Path | None = None
+    accounts: dict[str, Account] = Field(default_factory=dict)
+    limits: Limits = Field(default_factory=Limits)
+    campaigns: dict[str, Campaign] = Field(default_factory=dict)
+    requests: Requests = Field(default_factory=Requests)
+    console: Console = Field(default_factory=Console)
+
+    @checks_together(mode="after")
+    def _accounts_exist(self) -> Self:
+        for name in self.accounts:
+            if not re.fullmatch(r"[\w-]+", name):
+                raise ValueError(f"accounts.{name}: a name has only letters, digits, - and _")
+        named = [("requests.accounts", account) for account in self.requests.accounts]
+        for name, campaign in self.campaigns.items():
+            named.append((f"campaigns.{name}.account", campaign.account))
+            named += [
+                (f"campaigns.{name}.deliver", d.account) for d in campaign.deliver if d.account
+            ]
+        for key, account in named:
+            if account not in self.accounts:
+                hint = suggest(account, self.accounts)
+                raise ValueError(f"{key}: there is no account called '{account}'. {hint}")
+        return self

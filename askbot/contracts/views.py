@@ -1,0 +1,123 @@
+"""What the desk shows. Any string here may hold people's words."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from .answers import Answer, Intent, Reading
+from .records import Who
+
+InquiryState = Literal[
+    "waiting",  # a question in a channel, left for people to answer first
+    "new",
+    "offered",  # earlier answers are shown; the requester may have people asked anyway
+    "shortlisted",  # the requester has yet to approve whom to ask
+    "open",
+    "review",  # the operator has yet to release the answer
+    "answered",
+    "partial",  # fewer replies than were wanted
+    "unanswered",
+    "cancelled",
+]
+UNDER_WAY: tuple[InquiryState, ...] = ("new", "offered", "shortlisted", "open")
+
+MessageState = Literal[
+    "proposed",  # a person has yet to approve it
+    "queued",
+    "claimed",  # past the gate, and on its way
+    "sent",
+    "unknown",  # it may have been sent, so it never will be again
+    "drafted",  # the platform wants a person to send it
+    "refused",  # by the platform
+    "rejected",  # by the gate or a person
+    "expired",
+]
+PENDING: tuple[MessageState, ...] = ("proposed", "queued")
+OUT: tuple[MessageState, ...] = ("claimed", "sent", "unknown", "drafted")
+
+
+class AskView(Struct, frozen=True, kw_only=True):
+    id: int
+    key: str
+    inquiry: int
+    who: Who
+    name: str
+    state: MessageState
+    reason: str
+    chance: float | None
+    at_random: bool
+    text: str  # the whole message
+    question: str  # the part of it that may be reworded
+    note: str  # why it waits or was not sent
+    url: str | None  # the message on the platform; for a draft, the page that sends it
+    asked_at: float | None
+    replied_at: float | None
+    expires_at: float
+
+
+class ReplyView(Struct, frozen=True, kw_only=True):
+    id: int  # statements cite it, as a string
+    who: Who
+    name: str
+    at: float
+    text: str
+    intent: Intent | None  # None until it is read
+    reading: Reading | None
+    url: str | None
+    audience: str
+    volunteer: bool
+    earlier: bool
+    corrected: bool
+    excluded: bool
+
+
+class InquiryView(Struct, frozen=True, kw_only=True):
+    id: int
+    campaign: str | None
+    subject: str
+    question: str
+    state: InquiryState
+    requester: Who | None
+    accounts: tuple[str, ...]
+    kind: str
+    strategy: str
+    want: int
+    within: float
+    opened_at: float
+    deadline: float
+    closed_at: float | None
+    answer: Answer | None
+    shortfall: str | None
+    helpful: bool | None
+    asks: tuple[AskView, ...]
+    replies: tuple[ReplyView, ...]
+
+    @property
+    def asked(self) -> list[AskView]:
+        return [ask for ask in self.asks if ask.state in OUT]
+
+
+class OpenQuestion(Struct, frozen=True):
+    """An ask, as the person who was asked may see it."""
+
+    key: str
+    question: str
+    asked_at: float
+    url: str | None
+
+
+class Holdings(Struct, frozen=True, kw_only=True):
+    """One person, across their linked identities."""
+
+    identities: tuple[Who, ...]
+    stopped: bool
+    snoozed_until: float | None
+    own_limit: int | None
+    operator_limit: int
+    posts: int
+    replies: int
+    asks: int
+    asks_this_week: int
+    posts_kept_for: float
+    open_asks: tuple[OpenQuestion, ...]
+    requests: tuple[InquiryView, ...]  # their latest
