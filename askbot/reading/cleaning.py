@@ -2,13 +2,62 @@
 
 import re
 
-_QUOTED = re.compile(r"\[quote\b.*?(?:\[/quote\]|\Z)|^[ \t]*>[^\n]*", re.S | re.M | re.I)
+from askbot.contracts.messages import STOP_PHRASE
+
+from .words import plain, sentences
+
+_QUOTE_TAG = re.compile(r"(\[quote(?:[= ][^\[\]\n]{0,200})?\]|\[/quote\])", re.IGNORECASE)
+# A message of one line that starts "> 30" means "more than 30".
+_QUOTED_LINE = re.compile(r"^(?!\A> ?[$€£]?\d.*\Z)[ \t]*+(?:>(?!\d)|&gt;).*\n?", re.MULTILINE)
+_ATTRIBUTION = re.compile(r"^On .{5,200}(?:\n.{0,100})?wrote: *$", re.MULTILINE)
+_SIGNATURE = re.compile(
+    r"^(?:-- ?$|-{2,20} ?Original Message|From: .{1,200}\n(?:Sent|Date|To): )"
+    r"|\b(?:Sent from my (?:i?phone|ipad|android|samsung|galaxy|mobile|blackberry)"
+    r"|Sent (?:from|via|using) (?:outlook|mail|yahoo|tapatalk)|Get Outlook for).{0,40}\Z"
+    r"|(?<=\n)(?:(?:best|kind|warm) )?(?:regards|wishes|cheers|best|thanks|sincerely),? ?\n"
+    r"(?-i:[A-Z])[\w. ]{0,30}(?<![.])(?:\n.{0,80}){0,5}\Z",
+    re.MULTILINE | re.IGNORECASE,
+)
+_CODE_BLOCK = re.compile(r"(```.*?```)", re.DOTALL)
 
 
 def clean(text: str, asked: str = "") -> str:
-    text = _QUOTED.sub(" ", text[:8000])
-    return (text.replace(asked, " ") if asked else text).strip()
+    """`asked` is the bot's message, which a reply may repeat with no markup around it."""
+    text = without_quotes(text, asked)
+    signature = _SIGNATURE.search(text)
+    return text[: signature.start()].strip() if signature else text
 
 
-def plain(text: str) -> str:
-    return " ".join(re.findall(r"[a-z0-9]+", re.sub(r"@\S+|['’]", "", text.lower())))
+def without_quotes(text: str, asked: str = "") -> str:
+    pieces = _CODE_BLOCK.split(_without_quote_tags(text.replace("\r\n", "\n").strip()))
+    pieces[::2] = [_QUOTED_LINE.sub("", _ATTRIBUTION.sub("", piece)) for piece in pieces[::2]]
+    return _without_echo("".join(pieces), asked).strip()
+
+
+def _without_quote_tags(text: str) -> str:
+    """Quotes nest. One that is never closed hides nothing, as on the forum itself."""
+    kept: list[str] = []
+    opened: list[int] = []
+    for place, piece in enumerate(_QUOTE_TAG.split(text)):
+        if place % 2 == 0:
+            kept.append(piece)
+        elif piece[1] != "/":
+            opened.append(len(kept))
+        elif opened:
+            kept[opened.pop() :] = ["\n"]
+    return "".join(kept)
+
+
+def _without_echo(text: str, asked: str) -> str:
+    said = plain(text) if asked else ""
+    if said.count(" ") < 3:
+        return text
+    whole = plain(asked)
+    # A copy that is cut short still shows itself by the bot's words around the stop phrase.
+    around = re.findall(rf"(?=((?:\w+ ){{2}}{STOP_PHRASE}|{STOP_PHRASE}(?: \w+){{4}}))", whole)
+    for echo in (whole, *map(plain, sentences(asked)), *around):
+        if echo.count(" ") >= 3 and echo in said and echo != STOP_PHRASE:
+            words = ("['’]?".join(word) for word in echo.split())
+            between = r"(?:https?://\S{1,300}+|@[\w.-]{1,60}+|[\W_]){1,20}?"
+            text = re.sub(rf"\b{between.join(words)}\b[.?!\"”)]*", "", text, flags=re.IGNORECASE)
+    return text

@@ -5,19 +5,57 @@ from collections.abc import Sequence
 from askbot.contracts.answers import AnswerKind, Reply, Voice
 from askbot.contracts.records import Question
 
+from .words import clauses, pattern, plain
+
+_OOPS = "(?:oh|oops|whoops|sorry|wait|no|actually|please|ah|um|hm+|just|my bad|my mistake)"
+_WHAT_I_SAID = """(?:that|this|it|me|what i (?:just )?(?:said|wrote)|(?:my|the|that) (?:last |previous |earlier |first )?
+    (?:answer|reply|message|comment|one|above|last|number))"""
+_RETRACTION = pattern(rf"""(?:{_OOPS} )*(?:
+    (?:ignore|disregard|scratch|strike|forget|delete|(?:i )?(?:retract|withdraw)|dont (?:count|use)) {_WHAT_I_SAID}
+    |never ?mind(?: that)?|nvm|disregard|i take (?:that|it) back|i was (?:wrong|mistaken|joking|kidding)
+    |(?:just |only )?(?:kidding|joking)|jk|that was (?:wrong|a joke|a mistake)
+    |(?:i was thinking of|that was) (?:a different|another|the wrong) \w+|i misread(?: the question)?
+    |wrong (?:airport|thread|channel|chat|window|terminal|day|place|question))(?: {_OOPS}| lol)*""")
+_APOLOGY = pattern(rf"{_OOPS}(?: {_OOPS})*")
+_CORRECTION = pattern(rf"""(?:{_OOPS} )*
+    (?:actually|correction|edit|i meant?|make that|on second thoughts?|oops|whoops|(?:i )?changed my mind
+    |no wait|wait no|my bad|my mistake)\b""")
+
+
+def retracts(text: str, *, only: bool = False) -> bool:
+    """Does this take back what its author said before? With `only`: and say nothing new?"""
+    parts = [words for words in map(plain, clauses(text[:200])) if words]
+    taken_back = [bool(_RETRACTION.fullmatch(words)) for words in parts]
+    news = (
+        words
+        for words, back in zip(parts, taken_back, strict=True)
+        if not back and not _APOLOGY.fullmatch(words)
+    )
+    return any(taken_back) and not (only and any(news))
+
 
 def voices(replies: Sequence[Reply], question: Question, kind: AnswerKind) -> list[Voice]:
-    latest = {
-        r.author: Voice(
-            author=r.author,
-            at=r.at,
-            text=r.text,
-            reading=r.reading,
-            cites=(r.id,),
-            volunteer=r.volunteer,
-            earlier=r.earlier,
+    """Stored readings are trusted. Of two replies with one id, the later in the list is an edit."""
+    heard: dict[str, Voice] = {}
+    current = {(reply.author, reply.id): reply for reply in replies}
+    for reply in sorted(current.values(), key=lambda reply: reply.at):
+        before = heard.get(reply.author)
+        if reply.reading is None:
+            if before and retracts(reply.text):
+                del heard[reply.author]
+            continue
+        reading, text = reply.reading, reply.text
+        cites: tuple[str, ...] = (reply.id,)
+        merged = before and kind.merge(before.reading, reading)
+        if before and merged and not (_CORRECTION.match(plain(text[:80])) or retracts(text)):
+            reading, text, cites = merged, f"{before.text}\n{text}", (*before.cites, reply.id)
+        heard[reply.author] = Voice(
+            author=reply.author,
+            at=reply.at,
+            text=text,
+            reading=reading,
+            cites=cites,
+            volunteer=reply.volunteer and (before is None or before.volunteer or before.earlier),
+            earlier=reply.earlier,
         )
-        for r in sorted(replies, key=lambda reply: reply.at)
-        if r.reading
-    }
-    return list(latest.values())
+    return list(heard.values())
