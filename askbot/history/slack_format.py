@@ -60,7 +60,7 @@ def parse_message(
         text=text,
         channel=intern(channel_id),
         thread=intern(post_id(channel_id, thread_ts)) if thread_ts else None,
-        mentions=mentions,
+        mentions=tuple(person for person in mentions if person != author),
         repost=not text and any(item.get("is_share") for item in raw.get("attachments") or ()),
         media=bool(raw.get("files")) or subtype == "file_share",
         audience=audience,

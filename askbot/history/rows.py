@@ -1,0 +1,132 @@
+"""Text to rows of named values, each with its line number."""
+
+import csv
+import json
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from functools import partial
+from itertools import chain, islice, repeat
+from typing import IO, Any
+
+from askbot.contracts.errors import InputError
+
+MAX_RECORD = 16_000_000  # characters
+_BLOCK = 2**18
+_TITLE_ROWS = 50
+_SEPARATORS = ",;\t|"
+_BETWEEN_RECORDS = re.compile(r"[\s,\[\]\ufeff]*")
+
+Row = tuple[int, Mapping[str, Any]]
+
+
+def fold(name: str) -> str:
+    """`Created At`, `createdAt` and `created_at` are one name."""
+    return "".join(filter(str.isalnum, name.casefold()))
+
+
+def _too_long(name: str, line: int) -> InputError:
+    return InputError(
+        f"{name}, line {line}: a record is over {MAX_RECORD:,} characters. Shorten or remove it."
+    )
+
+
+def json_rows(
+    name: str, text: IO[str], start: str = "", bulk: Callable[[str], list[Any] | None] | None = None
+) -> Iterator[Row | list[Any]]:
+    """Objects one a line, spread over lines, or in an array: all are read a block at a time.
+
+    `bulk` may turn a whole block into finished records, which are then passed on as a list.
+    """
+    decode = json.JSONDecoder().raw_decode
+    line, pending, more = 1, "", True
+    while more:
+        fresh = start + text.read(_BLOCK) + text.readline(_BLOCK)
+        block, start, more = pending + fresh, "", bool(fresh)
+        if bulk and not pending and (records := bulk(block)) is not None:
+            yield records
+            line += block.count("\n")
+            continue
+        end = counted = 0
+        while True:
+            begin = _BETWEEN_RECORDS.match(block, end).end()  # type: ignore[union-attr]
+            line, counted = line + block.count("\n", counted, begin), begin
+            if begin == len(block):
+                break
+            try:
+                row, end = decode(block, begin)
+            except json.JSONDecodeError as error:
+                cut_off = error.msg.startswith("Unterminated") or error.pos > len(block) - 16
+                if more and cut_off:
+                    break
+                at = line + block.count("\n", begin, min(error.pos, len(block.rstrip())))
+                raise InputError(
+                    f"{name}, line {at}: this is not JSON ({error.msg.removesuffix(' at')})."
+                    ' Each line should be one whole object, like {"id": "1", ...}.'
+                ) from None
+            except (RecursionError, ValueError):
+                raise InputError(
+                    f"{name}, line {line}: is nested hundreds of levels deep, or has a number"
+                    " thousands of digits long. Remove that field."
+                ) from None
+            if not isinstance(row, dict):
+                raise InputError(
+                    f'{name}, line {line}: expected an object, like {{"id": "1", ...}}.'
+                )
+            if end - begin > MAX_RECORD:
+                raise _too_long(name, line)
+            yield line, row
+        if len(pending := block[begin:]) > MAX_RECORD:
+            raise _too_long(name, line)
+
+
+class Table:
+    """CSV. The header is the first line that names the most of the columns that are needed."""
+
+    def __init__(self, name: str, text: IO[str], start: str, needed: Collection[str]) -> None:
+        self.name = name
+        self._line = self._size = 0
+        rest = iter(partial(text.readline, MAX_RECORD + 1), "")
+        self._lines = self._limited(chain(start.splitlines(keepends=True), rest))
+        wanted = {fold(column) for column in needed}
+        csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD))
+        best = (-1, 0)
+        for line in islice(self._lines, _TITLE_ROWS):
+            for separator in _SEPARATORS:
+                cells = next(
+                    csv.reader([line[:_BLOCK]], delimiter=separator, skipinitialspace=True)
+                )
+                score = (len(wanted & set(map(fold, cells))), sum(map(bool, cells)))
+                # With nothing matched, a line of data must not displace the header above it.
+                if score > best and (score[0] or best[1] < 2):
+                    best, self.separator, self.header_line = score, separator, self._line
+                    self.header = [cell.strip() for cell in cells]
+                    self._spaced = f"{separator} " in line
+            if best[0] == len(wanted):
+                break
+
+    def _limited(self, lines: Iterable[str]) -> Iterator[str]:
+        for line in lines:
+            self._line += 1
+            self._size += len(line)
+            if self._size > MAX_RECORD:
+                raise _too_long(self.name, self._line)
+            yield line
+
+    def __iter__(self) -> Iterator[Row]:
+        header, first = self.header, self._line + 1
+        reader = csv.reader(
+            self._lines, delimiter=self.separator, skipinitialspace=self._spaced, strict=True
+        )
+        cure = f"Put text that holds {self.separator!r} or quotes in quotes, and double its own."
+        try:
+            for cells in reader:
+                if "".join(cells).strip() and cells != header:
+                    if len(cells) > len(header) and "".join(cells[len(header) :]).strip():
+                        raise InputError(
+                            f"{self.name}, line {first}: has {len(cells)} cells but the header has"
+                            f" {len(header)}. {cure}"
+                        )
+                    yield first, dict(zip(header, chain(cells, repeat("")), strict=False))
+                first, self._size = self._line + 1, 0
+        except csv.Error:
+            raise InputError(f"{self.name}, line {first}: a quote is not closed. {cure}") from None
