@@ -24,7 +24,9 @@ _MAIL = """(?:questions|messages|pings|dms|pms|texts|e ?mails|notifications|surv
     |asks|tags|mentions|tweets|spam|contact|communications?|queries|inquiries|prompts|alerts
     |outreach|questionnaires|interruptions)"""
 _RUDE = "(?:fucking|damn|bloody|stupid|dumb|annoying|freaking|effing|goddamn|the fuck|the hell)"
-_SORT = rf"(?:(?:{_RUDE}|automated|bot|random|constant|little|daily|endless|unsolicited|kinds? of) )*"
+_SORT = (
+    rf"(?:(?:{_RUDE}|automated|bot|random|constant|little|daily|endless|unsolicited|kinds? of) )*"
+)
 _YOUR_MAIL = rf"""(?:(?:these|your|such|future|further|those|the bots?) {_SORT}{_MAIL}
     |(?:{_MAIL}|anything|more|hear|hearing)(?: else| again| more| anymore)?
      (?:from (?:you|this|the bot|bots|a bot)|like (?:this|these))
@@ -164,7 +166,9 @@ def wants_to_stop(text: str, asked: str = "") -> bool:
     """`asked` is the bot's own message: its stop phrase is no request when it is quoted back."""
     own = without_quotes(text, asked)
     words = plain(own)
-    if STOP_PHRASE in words or (not words and plain(re.sub(r"\[[^][]*\]", "", text)) == STOP_PHRASE):
+    if STOP_PHRASE in words or (
+        not words and plain(re.sub(r"\[[^][]*\]", "", text)) == STOP_PHRASE
+    ):
         return True  # even below a signature, or picked out of the ask with the Quote button
     if not words:
         return bool(re.fullmatch(r"(?:@\S+\s+)*+(?:(?:🛑|:octagonal_sign:)\s*)+", own))

@@ -43,7 +43,9 @@ _CHATTER = pattern(rf"""{_LEAD}(?:(?:
     |(?:let me|ill|will) (?:check|look|find out|get back to you|let you know)(?: and get back to you| later)?
     |(?:one|just a|give me a|gimme a|hold on a|wait a) (?:moment|mo)|(?:just|give me|gimme|hang on) a (?:sec|second)
     |hold on|hang on|brb) ?)+""")
-_INSULT = "(?:stupid|dumb|useless|worthless|idiotic|fucking|shitty|damn|annoying|creepy|garbage|bad)"
+_INSULT = (
+    "(?:stupid|dumb|useless|worthless|idiotic|fucking|shitty|damn|annoying|creepy|garbage|bad)"
+)
 _ABUSE = pattern(rf"""{_LEAD}(?:(?:what a |you |youre |you are |ur |this |an? |such )*(?:{_INSULT} )+
         (?:bot|robot|spammer|machine|question|piece of \w+)
     |(?:you |youre |you are |ur )?(?:an? )?(?:{_INSULT} )*
@@ -103,13 +105,17 @@ def understand(
         ]
     reading = None
     if "answer" in roles and not _is_housekeeping(head):
-        kept = (part for part, role in zip(parts, roles, strict=True) if role not in ("stop", "abuse"))
+        kept = (
+            part for part, role in zip(parts, roles, strict=True) if role not in ("stop", "abuse")
+        )
         reading = kind.read("".join(kept).strip(" ,;\n"), question)
     if stop or reading:
         return Understood("stop" if stop else "answer", own, reading, referred)
     held = {*roles, "referral" if referred else "", "question" if head.endswith("?") else ""}
     held.add("pass" if retracts(head) else "")
-    return Understood(next((role for role in _RANKED if role in held), "chatter"), own, None, referred)
+    return Understood(
+        next((role for role in _RANKED if role in held), "chatter"), own, None, referred
+    )
 
 
 def _role(clause: str, question: Question, stop: bool) -> Intent:
@@ -122,7 +128,13 @@ def _role(clause: str, question: Question, stop: bool) -> Intent:
     if not short:
         return "answer"
     if not words:  # an emoji or a link may be an answer
-        return "pass" if "🤷" in clause or "shrug" in clause else "answer" if clause.strip() else "chatter"
+        return (
+            "pass"
+            if "🤷" in clause or "shrug" in clause
+            else "answer"
+            if clause.strip()
+            else "chatter"
+        )
     if _ABUSE.fullmatch(words):
         return "abuse"
     if not counts and referrals(clause):
@@ -151,3 +163,8 @@ def _is_reason(clause: str) -> bool:
 def _is_housekeeping(text: str) -> bool:
     """A short message that only takes a reply back, or opts back in."""
     return len(text) < 80 and (wants_to_start(text) or retracts(text, only=True))
+
+
+def holds_answer(sentence: str) -> bool:
+    """Is there more to this than a greeting, a pass, a referral or a question back?"""
+    return any(_role(part, Question("", ""), stop=False) == "answer" for part in clauses(sentence))

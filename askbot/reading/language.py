@@ -20,7 +20,11 @@ _FOREIGN = """
     de la en un se
 """
 _FOREIGN_WORDS = frozenset(_FOREIGN.split())
-_ENGLISH = (FUNCTION_WORDS | {"yes", "not", "min", "mins", "dont", "try", "use"}) - {"a", "me", "in"}
+_ENGLISH = (FUNCTION_WORDS | {"yes", "not", "min", "mins", "dont", "try", "use"}) - {
+    "a",
+    "me",
+    "in",
+}
 
 
 def is_foreign(text: str) -> bool:

@@ -16,7 +16,9 @@ HEDGE = """(?:about|around|roughly|approx|approximately|maybe|like|probably|prob
 
 _WORD = """(?:zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|(?:thir|four|fif|six
     |seven|eigh|nine)teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand)"""
-_SPELLED = pattern(rf"\b{_WORD}(?:(?:[ -]| point |(?<=hundred) and |(?<=thousand) and ){_WORD}){{0,8}}\b")
+_SPELLED = pattern(
+    rf"\b{_WORD}(?:(?:[ -]| point |(?<=hundred) and |(?<=thousand) and ){_WORD}){{0,8}}\b"
+)
 _FRACTIONS = {"half": 0.5, "quarter": 0.25, "third": 1 / 3}
 _BEFORE_SPELLING = [
     (pattern(source), replacement)
@@ -27,7 +29,10 @@ _BEFORE_SPELLING = [
         (r"⁄", "/"),
         (r"(?<=[a-z0-9])-?ish\b", " ish"),
         (r"\bfourty\b", "forty"),
-        (r"\b(no|this|that|which|the|any|some|every|last|good|each|other) one\b(?! h| min)", r"\1 1ne"),
+        (
+            r"\b(no|this|that|which|the|any|some|every|last|good|each|other) one\b(?! h| min)",
+            r"\1 1ne",
+        ),
         (r"\bone (of|more thing|day i|time)\b", r"1ne \1"),
         (r"\b1ne\b", "thing"),
         (r"\ban? (hundred|thousand|million|billion|dozen|grand)\b", r"one \1"),
@@ -48,7 +53,9 @@ _LABEL = pattern(r"""(?:\b(?:gate|terminal|flight|room|floor|lane|line number|pl
 _CLOCK = pattern(r" ?(?:[ap]\.?m\b|o ?clock|st\b|nd\b|rd\b|th\b|[:/]\d)")
 _CORRECTS = pattern(r"""\b(?:actually|more like|i meant?|make that|closer to|correction|in total|total|overall
     |all in|altogether|in reality|ended up|turned out|really)\b""")
-_FIRST_HAND = pattern(r"\b(?:took|waited|waiting|paid|spent|cost|today|now|this (?:morning|time)|tonight|me)\b")
+_FIRST_HAND = pattern(
+    r"\b(?:took|waited|waiting|paid|spent|cost|today|now|this (?:morning|time)|tonight|me)\b"
+)
 _SECOND_HAND = pattern(r"""\b(?:usually|normally|typically|yesterday|last (?:time|week|month|year)|used to|said
     |says|told|sign|app|expect\w*|posted|estimated?|supposed|thought|heard|quoted|feared|felt like
     |allow|budget\w*|planned|if)\b""")
@@ -76,7 +83,9 @@ class Amount(Struct, frozen=True):
     def is_label(self) -> bool:
         """`Gate 23`, `6 am` and `3rd` measure nothing."""
         return bool(
-            _LABEL.search(self.before) or _CLOCK.match(self.after) or re.search(r"\d[:/]$", self.before)
+            _LABEL.search(self.before)
+            or _CLOCK.match(self.after)
+            or re.search(r"\d[:/]$", self.before)
         )
 
 

@@ -59,7 +59,12 @@ def _one_short(word: str) -> set[str]:
 _SLIPS = {slip: word for word in _LONG_WORDS.split() for slip in _one_short(word)}
 _KNOWN = _REAL_NEIGHBOURS | set(_LONG_WORDS.split())
 _REPEATS = re.compile(r"([a-z])\1{2,}")
-_JOINED = {"do not": "dont", "any more": "anymore", "s t o p": "stop", "un subscribe": "unsubscribe"}
+_JOINED = {
+    "do not": "dont",
+    "any more": "anymore",
+    "s t o p": "stop",
+    "un subscribe": "unsubscribe",
+}
 _JOINS = re.compile(rf"\b(?:{'|'.join(_JOINED)})\b")
 _AT_AS_A_VERB = re.compile(r"@(?:['’-]?(ing)\b|(?= me\b))")
 _STARRED = re.compile(r"\bf[*#@u]{1,3}c?k?(?=ing\b| )", re.IGNORECASE)

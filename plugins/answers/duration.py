@@ -1,31 +1,37 @@
-"""How long something took."""
+"""How long something took, in seconds."""
 
-import re
 from collections.abc import Sequence
-from statistics import median
 
-from askbot.contracts.answers import Answer, AnswerKind, Reading, Statement, Voice
+from pydantic import Field
+
+from askbot.contracts.answers import Reading, Voice
+from askbot.contracts.options import Span
 from askbot.contracts.records import Question
-from askbot.contracts.time import count, say_span
+from askbot.contracts.time import HOUR, MINUTE, say_span
+from askbot.reading.durations import read_duration
 
-_SPAN = re.compile(r"\b(\d{1,4}(?:\.\d{1,3})?) ?(h|m|s)")
+from .estimate import Estimate, estimate
+from .quantity import Quantity
 
 
-class Duration(AnswerKind):
+class Duration(Quantity):
+    half_life: Span = Field(default=HOUR, gt=0)
+    unit: Span = Field(default=MINUTE, gt=0)  # of a bare number, unless the question names one
+
     def read(self, text: str, question: Question) -> Reading | None:
-        if match := _SPAN.search(text.lower()):
-            return Reading(float(match[1]) * {"h": 3600, "m": 60, "s": 1}[match[2]], "s")
-        return None
+        seconds = read_duration(text, question.text, self.unit)
+        return None if seconds is None else Reading(seconds, "s")
 
-    def combine(self, voices: Sequence[Voice], question: Question) -> Answer:
-        if not voices:
-            return Answer(value=None, summary="Nobody gave an answer.")
-        values = [float(voice.reading.value) for voice in voices]
-        return Answer(
-            value=median(values),
-            summary=f"About {say_span(median(values))}, from {count(len(voices), 'person', 'people')}.",
-            statements=tuple(Statement(voice.text, voice.cites) for voice in voices),
-            voices=len(voices),
-            unit="s",
-            interval=(min(values), max(values)),
-        )
+    def say(self, value: float, unit: str) -> str:
+        return say_span(value) if value else "0 minutes"
+
+    def measure(
+        self, voices: Sequence[Voice], question: Question
+    ) -> tuple[str, list[float | None]]:
+        return "s", super().measure(voices, question)[1]
+
+    def estimate(self, values: list[float], weights: list[float], question: Question) -> Estimate:
+        return estimate(values, weights, grain=MINUTE)
+
+    def yardstick(self, value: float, question: Question) -> float:
+        return max(value, 5 * self.unit)  # "no line" and "2 minutes" do not disagree
