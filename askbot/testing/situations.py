@@ -25,7 +25,8 @@ class PlainForecast:
     def within(self, seconds: float | Floats) -> Floats:
         waited = np.clip(seconds, 0, self.span)
         share = waited / (waited + self.delay) * (self.span + self.delay) / self.span
-        return np.minimum(self.chance * share, self.chance)
+        chance: Floats = self.chance * np.minimum(share, 1)
+        return chance
 
     def reasons(self, index: int) -> list[str]:
         return []

@@ -12,7 +12,7 @@ from .picking import picks_of, still_to_ask
 def draw(situation: Situation, size: int) -> list[Pick]:
     candidates = situation.candidates
     chosen = situation.rng.choice(len(candidates), min(size, len(candidates)), replace=False)
-    return picks_of(candidates, chosen, "picked at random", at_random=True)
+    return picks_of(candidates, chosen, at_random=True)
 
 
 class Random(Strategy):

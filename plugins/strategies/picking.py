@@ -40,7 +40,11 @@ def picks_of(
     for index in map(int, chosen):
         chance = float(candidates.chance[index])
         evidence = ", ".join(candidates.forecast.reasons(index))
-        phrases = (why, f"{percent(chance)} likely to reply in time", evidence)
+        phrases = (
+            "picked at random" if at_random else why,
+            f"{percent(chance)} likely to reply in time",
+            evidence,
+        )
         reason = "; ".join(filter(None, phrases))
         picks.append(Pick(candidates.people[index], reason, chance, at_random=at_random))
     return picks
