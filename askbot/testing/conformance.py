@@ -35,9 +35,10 @@ class Driver(ABC):
 
     host: RecordingHost  # the one that `connect` hands to its adapters
     person: str  # the id of the member who posts and is asked
-    stranger = "404404404"  # a well-formed id that nobody has
+    stranger: str | None = "404404404"  # an id that nobody has; None if nobody is ever gone
     bystander = "bystander"  # the handle of another member
     scripted = True  # False if people choose their own words, as on a simulated platform
+    durable = True  # False if the platform lives inside the adapter, and ends with it
 
     @abstractmethod
     def connect(self) -> Adapter:
@@ -175,6 +176,8 @@ class AdapterConformance:
         assert reply.reply_to == receipt.post or (reply.thread and reply.thread == receipt.thread)
 
     async def test_a_reply_during_downtime_is_collected(self, session: Session) -> None:
+        if not session.driver.durable:
+            pytest.skip("the platform ends with the adapter")
         receipt = await session.send(await session.draft_ask())
         await session.restart()
         await session.driver.reply(receipt, ANSWER)
@@ -192,9 +195,11 @@ class AdapterConformance:
 
     async def test_people_are_profiled_and_the_gone_are_deactivated(self, session: Session) -> None:
         await session.public_post()
-        person, stranger = session.driver.person, session.driver.stranger
-        people = await session.adapter.people([person, stranger])
-        assert {each.id: each.deactivated for each in people} == {person: False, stranger: True}
+        gone = {session.driver.person: False}
+        if session.driver.stranger:
+            gone[session.driver.stranger] = True
+        people = await session.adapter.people(list(gone))
+        assert {person.id: person.deactivated for person in people} == gone
 
     async def test_measure_grows_with_the_text(self, session: Session) -> None:
         ask = await session.draft_ask()

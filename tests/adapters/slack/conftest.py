@@ -1,0 +1,12 @@
+import pytest
+
+from tests.fakes.slack import FakeSlack
+
+
+@pytest.fixture
+async def slack():
+    """A workspace with one channel that the bot is in, and four members."""
+    async with FakeSlack() as slack:
+        slack.ops = slack.add_channel("ops")
+        slack.ana, slack.ben, slack.cy, slack.rae = map(slack.add_user, ("ana", "ben", "cy", "rae"))
+        yield slack
