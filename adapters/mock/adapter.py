@@ -67,8 +67,10 @@ class MockAdapter(Adapter):
             raise RetryLater("the mock platform is briefly down")
         now = self.host.now()
         after = now if cursor is None else float(cursor)
-        if after != self._polled:  # a restart, a batch that was not stored, or another worker
+        resuming = after != self._polled  # after a restart, or a batch that was not stored
+        if resuming:
             self._introduced.clear()
+        if resuming or self.host.now() > now:  # on a running clock, other workers may be sending
             for receipt in await self.host.conversations():
                 self._provoke(receipt)
         until = self._polled = max(after, min(now, after + DAY))
@@ -147,7 +149,7 @@ class MockAdapter(Adapter):
         subjects = topics[best].subjects
         return best, subjects.index(message.subject) if message.subject in subjects else -1
 
-    def _lately(self, person: int, milliseconds: int) -> list[Approach]:
+    def _lately(self, person: int, milliseconds: float) -> list[Approach]:
         since = milliseconds - WEEK * 1000
         recent = [a for a in self._approaches.get(person, ()) if a.milliseconds > since]
         self._approaches[person] = recent
@@ -158,8 +160,9 @@ class MockAdapter(Adapter):
         approach = Approach.from_id(receipt.post)
         if approach is None:
             return
-        known = self._lately(approach.person, approach.milliseconds)
-        if approach in known:
+        now = self.host.now() * 1000
+        known = self._lately(approach.person, now)
+        if approach in known or approach.milliseconds <= now - WEEK * 1000:
             return
         known.append(approach)
         for reaction in react(self.world, approach, receipt):

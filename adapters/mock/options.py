@@ -29,12 +29,12 @@ class MockOptions(Options):
 
     # Mahmud et al. got replies from 26-42% of on-topic strangers, and 16 of 466 off-topic ones.
     on_topic_rate: Share = 0.33
-    off_topic_rate: Share = 0.034
+    off_topic_rate: Share = 0.025  # opt-outs come on top
     reply_delay: Span = Field(300.0, gt=0)  # the median, for someone who is online
     activity_spread: Spread = 1.1  # the standard deviation of log posting rates
     helpfulness_spread: Spread = 1.2  # that of the log odds of replying
     activity_link: float = Field(0.3, ge=-1, le=1)  # the correlation between those two
-    presence_effect: Spread = 1.0  # log odds gained by having just posted
+    presence_effect: Spread = 0.8  # log odds gained by having just posted
     noise: Spread = 0.25  # how far one person's answer strays from the truth
     joke_share: Share = 0.04
     volunteer_rate: Share = 0.02

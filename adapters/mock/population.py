@@ -18,11 +18,11 @@ _NAMES = ("ash", "bo", "cam", "dee", "eli", "fen", "gus", "hal", "io", "jo", "ki
 _INTERESTED = 0.2  # the share of people who have to do with any one topic
 _ATTENTION = 40 * MINUTE  # how long someone lingers after posting
 _WAKES, _SLEEPS = 7 * HOUR, 23.5 * HOUR
-_TYPICAL_PRESENCE = 0.5  # the options' reply rates hold for people this present
+_TYPICAL_PRESENCE = 0.2  # the options' reply rates hold for people this present
 
 
 def _logistic(log_odds: Floats) -> Floats:
-    return 1 / (1 + np.exp(-log_odds))
+    return np.reciprocal(1 + np.exp(-log_odds))
 
 
 class Population:
@@ -64,14 +64,16 @@ class Population:
         """The subject that each person knows at first hand, or -1."""
         rng = np.random.default_rng([self.options.seed, 1, crc32(topic.name.encode())])
         draws = rng.random(len(self.ids))
-        interested = draws <= max(_INTERESTED, draws.min())
+        share = _INTERESTED if topic.interest.terms or topic.interest.subjects else 1
+        interested = draws <= max(share, draws.min())
         return np.where(interested, rng.integers(len(topic.subjects), size=len(draws)), -1)
 
     def body_clock(self, people: Ints, at: float) -> Floats:
         """What to add to UTC for each one's own time of day: their zone, less their lateness."""
         zones = (datetime.fromtimestamp(at, ZoneInfo(name)) for name in self.options.timezones)
         offsets = np.array([o.total_seconds() if (o := z.utcoffset()) else 0.0 for z in zones])
-        return offsets[self.zone[people]] - self.lateness[people]
+        shift: Floats = offsets[self.zone[people]] - self.lateness[people]
+        return shift
 
     def respond(
         self, people: Ints, at: Floats, idle: Floats, base: float, rng: np.random.Generator

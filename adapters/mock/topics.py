@@ -83,6 +83,6 @@ EVERYDAY = tuple(
 
 def build_topics(interests: Sequence[Interest]) -> tuple[list[Topic], int]:
     """The campaigns' topics and then the everyday ones, with the number of the former."""
-    watched = [Topic(item) for item in interests if item.terms or item.subjects or item.campaign]
+    watched = [Topic(item) for item in interests]
     names = {topic.name for topic in watched}
     return watched + [topic for topic in EVERYDAY if topic.name not in names], len(watched)

@@ -73,7 +73,8 @@ _CATEGORIES = {
 
 def post_texts(topic: Topic, subject: str) -> list[str]:
     """Every way to post about one subject."""
-    places = [f" at {alias}" for alias in topic.interest.subjects.get(subject, ())]
+    aliases = topic.interest.subjects.get(subject, ())
+    places = [f" at {subject if alias == subject.lower() else alias}" for alias in aliases]
     places = places or [f" at {subject}" if subject else ""]
     terms = topic.terms if topic.interest.terms or not subject else ("things",)
     return [form.format(term + place) for form in ON_TOPIC for term in terms for place in places]

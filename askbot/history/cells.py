@@ -8,7 +8,8 @@ from functools import lru_cache
 from typing import Any
 from unicodedata import normalize
 
-_NOTHING = {"", "na", "n/a", "#n/a", "nan", "nat", "<na>", "null", "none", "\\n", "-"}
+_NOTHING = {"", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NaT", "<NA>", "None", "-"}
+_NOTHING |= {"null", "NULL", "\\N"}
 _FLAGS = {
     **dict.fromkeys(("true", "t", "yes", "y", "1", "1.0", "x", "wahr", "vrai", "verdadero"), True),
     **dict.fromkeys(("false", "f", "no", "n", "0", "0.0", "falsch", "faux", "falso"), False),
@@ -29,16 +30,16 @@ def is_absent(value: object) -> bool:
 
 def is_blank(value: object) -> bool:
     """Absent, or one of the ways in which exports spell that."""
-    return value.strip().lower() in _NOTHING if isinstance(value, str) else is_absent(value)
+    return value.strip() in _NOTHING if isinstance(value, str) else is_absent(value)
 
 
-def text(value: Any) -> str:
+def text(value: object) -> str:
     if not isinstance(value, str):
         if isinstance(value, Iterable):
             raise ValueError("should be one piece of text")
         return "" if is_absent(value) else str(value)
     if not value.isascii():
-        value = normalize("NFC", _SURROGATE.sub("\ufffd", value))
+        value = normalize("NFC", _SURROGATE.sub("\ufffd", value)).replace("\xa0", " ")
     return value.replace("\0", "")
 
 

@@ -40,13 +40,11 @@ _label = lru_cache(maxsize=2**17)(label)
 
 @lru_cache(maxsize=2**17)
 def _optional(value: Id | None) -> str | None:
-    if type(value) is str and value[-1:].isdigit() and value.isalnum():
-        return value
     return None if is_blank(value) else label(value)
 
 
 def clean_posts(block: str) -> list[Post] | None:
-    """None if anything is out of the ordinary. Checks are inline: a call costs as much as a line."""
+    """None if anything is out of the ordinary. Checks are inline, because calls are slow."""
     try:
         keys = msgspec.json.decode(block[: block.find("\n")], type=dict)
         if any(_FIELDS.get(fold(key), key) != key for key in keys):  # such as `replyTo`
@@ -59,16 +57,21 @@ def clean_posts(block: str) -> list[Post] | None:
                 if type(at := line.created_at) is datetime and at.tzinfo and 1970 < at.year < 2199
                 else _moment(at),
                 words
-                if "\0" not in (words := line.text) and is_normalized("NFC", words)
+                if "\0" not in (words := line.text)
+                and "\xa0" not in words
+                and is_normalized("NFC", words)
                 else text(words),
-                _optional(line.channel) or "",
+                "" if line.channel in (None, "") else _label(line.channel),
                 None if line.thread is None else _optional(line.thread),
-                None if line.reply_to is None else _optional(line.reply_to),
-                line.mentions and tuple(map(_label, line.mentions)),
+                to
+                if (to := line.reply_to) is None
+                or (type(to) is str and to.isalnum() and len(to) > 4)
+                else _optional(to),
+                tuple(map(_label, line.mentions)) if line.mentions else (),
                 line.repost,
                 line.media,
                 PUBLIC,
-                line.url or None,
+                None if line.url is None else _optional(line.url),
                 False,
                 False,
                 line.channel_name and text(line.channel_name),

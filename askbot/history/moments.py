@@ -37,7 +37,7 @@ class Moments:
                 value = datetime(value.year, value.month, value.day, tzinfo=UTC)
             seconds = float((value if value.tzinfo else value.replace(tzinfo=UTC)).timestamp())
         elif isinstance(value, Real) and not isinstance(value, bool):
-            seconds = float(value) if abs(value) < 1e30 else 1e30
+            seconds = float(value) if value < 1e30 and not value < 0 else -1.0
             for _ in ("milli", "micro", "nano"):
                 seconds /= 1000 if seconds >= 1e11 else 1
         else:

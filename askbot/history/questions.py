@@ -6,14 +6,13 @@ import re
 import numpy as np
 
 from askbot.contracts.records import Post, Question
-from askbot.contracts.time import DAY, MINUTE
+from askbot.contracts.time import DAY, HOUR, MINUTE
 
 from .store import History
 from .text import own_words
 
-# Without threads, "soon after" is the channel's next posts: minutes if busy, a day if quiet.
-SOON_POSTS = 50
-SOON = DAY
+# Without threads, "soon after" lasts for the channel's next 50 posts, from an hour up to a day.
+_SOON_POSTS = 50
 _MID_CONVERSATION = 10 * MINUTE
 _FEWEST_WORDS = 4
 
@@ -124,10 +123,11 @@ def _aftermath(history: History, asked: Post) -> tuple[list[Post], bool]:
     view = history.everything()
     if thread := view.thread(asked.thread or asked.id):
         return thread, True
-    until = asked.created_at + SOON
+    until = asked.created_at + DAY
     # An archive may begin before its platform had threads.
     if history.threads and np.any(history.column("thread")[history.column("time") < until] >= 0):
         return [], True
     channel = history.channels.of([asked.channel])
     rows = view.gather(history.by_channel, channel, since=asked.created_at, before=until).rows
-    return view.posts(rows[: SOON_POSTS + 1]), False
+    first_hour = np.count_nonzero(history.column("time")[rows] <= asked.created_at + HOUR)
+    return view.posts(rows[: max(_SOON_POSTS + 1, int(first_hour))]), False

@@ -97,10 +97,12 @@ class Converter(Generic[S]):
     def convert(self, row: Any) -> S:
         if not isinstance(row, Mapping):
             raise ValueError(f"should hold objects with {' and '.join(self.needed) or 'fields'}")
-        values = {}
+        values: dict[str, Any] = {}
         for name, key in self.match(tuple(row)).items():
             value, field = row[key], self.fields[name]
-            if not field.required and cells.is_blank(value):
+            # In plain text, "None" and "N/A" are words like any other.
+            is_words = field.type is str and isinstance(value, str) and value.strip()
+            if not field.required and not is_words and cells.is_blank(value):
                 if field.default is not None and NoneType in get_args(field.type):
                     values[name] = None
                 continue

@@ -11,7 +11,7 @@ from typing import IO, Any
 from askbot.contracts.errors import InputError
 
 MAX_RECORD = 16_000_000  # characters
-_BLOCK = 2**18
+_BLOCK = 2**16
 _TITLE_ROWS = 50
 _SEPARATORS = ",;\t|"
 _BETWEEN_RECORDS = re.compile(r"[\s,\[\]\ufeff]*")
@@ -40,7 +40,7 @@ def json_rows(
     decode = json.JSONDecoder().raw_decode
     line, pending, more = 1, "", True
     while more:
-        fresh = start + text.read(_BLOCK) + text.readline(_BLOCK)
+        fresh = start + text.read(max(_BLOCK, len(pending))) + text.readline(_BLOCK)
         block, start, more = pending + fresh, "", bool(fresh)
         if bulk and not pending and (records := bulk(block)) is not None:
             yield records
@@ -87,7 +87,7 @@ class Table:
         self._line = self._size = 0
         rest = iter(partial(text.readline, MAX_RECORD + 1), "")
         self._lines = self._limited(chain(start.splitlines(keepends=True), rest))
-        wanted = {fold(column) for column in needed}
+        wanted = self._wanted = {fold(column) for column in needed}
         csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD))
         best = (-1, 0)
         for line in islice(self._lines, _TITLE_ROWS):
@@ -114,14 +114,17 @@ class Table:
 
     def __iter__(self) -> Iterator[Row]:
         header, first = self.header, self._line + 1
+        fewest = max(
+            (n for n, cell in enumerate(header, 1) if fold(cell) in self._wanted), default=0
+        )
         reader = csv.reader(
             self._lines, delimiter=self.separator, skipinitialspace=self._spaced, strict=True
         )
         cure = f"Put text that holds {self.separator!r} or quotes in quotes, and double its own."
         try:
             for cells in reader:
-                if "".join(cells).strip() and cells != header:
-                    if len(cells) > len(header) and "".join(cells[len(header) :]).strip():
+                if "".join(cells).strip(" \t`") and cells != header:  # nor a code fence
+                    if len(cells) < fewest or "".join(cells[len(header) :]).strip():
                         raise InputError(
                             f"{self.name}, line {first}: has {len(cells)} cells but the header has"
                             f" {len(header)}. {cure}"

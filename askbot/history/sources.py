@@ -8,8 +8,8 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from posixpath import commonpath
 from pathlib import Path
+from posixpath import commonpath
 from typing import IO, Any, NamedTuple
 
 from askbot.contracts.errors import InputError
@@ -27,7 +27,7 @@ class Source(NamedTuple):
 
     @classmethod
     def at(cls, path: str | Path) -> "Source":
-        return cls(str(path), partial(Path(path).expanduser().open, "rb"))
+        return cls(str(path), lambda: Path(path).expanduser().open("rb"))
 
 
 def _check_size(name: str, unpacked: int, packed: int) -> None:
