@@ -29,7 +29,7 @@ class MockOptions(Options):
 
     # Mahmud et al. got replies from 26-42% of on-topic strangers, and 16 of 466 off-topic ones.
     on_topic_rate: Share = 0.33
-    off_topic_rate: Share = 0.025  # opt-outs come on top
+    off_topic_rate: Share = 0.012  # opt-outs, and those who know but have not said so, add to it
     reply_delay: Span = Field(300.0, gt=0)  # the median, for someone who is online
     activity_spread: Spread = 1.1  # the standard deviation of log posting rates
     helpfulness_spread: Spread = 1.2  # that of the log odds of replying

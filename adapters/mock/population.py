@@ -22,7 +22,8 @@ _TYPICAL_PRESENCE = 0.2  # the options' reply rates hold for people this present
 
 
 def _logistic(log_odds: Floats) -> Floats:
-    return np.reciprocal(1 + np.exp(-log_odds))
+    chance: Floats = 1 / (1 + np.exp(-log_odds))
+    return chance
 
 
 class Population:
