@@ -24,7 +24,7 @@ from .sweep import Sweeper
 from .workspace import Channel, Workspace
 
 _CLOCK_SKEW = 5 * MINUTE
-_TRUST_IN_A_HOST = 5 * MINUTE  # another program's connection can drop without our knowing
+_SWEEP_BESIDE_A_HOST = 5 * MINUTE
 
 
 class SlackAdapter(Adapter):
@@ -57,23 +57,27 @@ class SlackAdapter(Adapter):
             await self._connection.open()
 
     async def poll(self, cursor: str | None) -> Batch:
-        run = await self._run_of_events()
+        if self._attached:
+            return await self._poll_beside_a_host(cursor)
+        session = self._connection and await self._connection.session()
+        run = session and (session, self._listener.lost)
         pushed = run is not None and run == self._swept
-        reconnected = not (run is None or pushed or self._attached)
-        batch = await self._sweeper.poll(cursor, pushed=pushed, reconnected=reconnected)
+        batch = await self._sweeper.poll(
+            cursor, pushed=pushed, reconnected=bool(run) and not pushed
+        )
         self._swept = run
         return batch
 
-    async def _run_of_events(self) -> object:
-        """A value that stays the same for as long as no event is missed; None if none come."""
-        if not self._attached:
-            session = self._connection and await self._connection.session()
-            return session and (session, self._listener.lost)
+    async def _poll_beside_a_host(self, cursor: str | None) -> Batch:
+        """A host's connection can drop without our knowing, so only a sweep moves the cursor."""
         if self._connection:
             await self._connection.close()
-        if not self._listener.hears_dms:
-            return None
-        return self.host.now() // _TRUST_IN_A_HOST, self._listener.lost
+        run = self.host.now() // _SWEEP_BESIDE_A_HOST, self._listener.lost
+        if self._listener.hears_dms and run == self._swept:
+            return Batch()
+        batch = await self._sweeper.poll(cursor, pushed=False, reconnected=False)
+        self._swept = None if batch.more else run
+        return batch
 
     async def backfill(self, since: float, cursor: str | None) -> Batch:
         return await self._sweeper.backfill(since, cursor)

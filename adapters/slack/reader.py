@@ -155,6 +155,8 @@ class Reader:
             )
             reply_to = next(answered, None)
             to_bot = channel.direct or bot in post.mentions or reply_to is not None
+            # A request made where another organisation reads along is answered in private.
+            direct = channel.direct or (channel.external and to_bot and reply_to is None)
             if to_bot or workspace.is_read(channel):
                 post = replace(
                     post,
@@ -163,7 +165,7 @@ class Reader:
                     reply_to=reply_to,
                     url=await workspace.link(channel.id, raw["ts"], raw.get("thread_ts")),
                     to_bot=to_bot,
-                    direct=channel.direct,
+                    direct=direct,
                 )
                 posts.append(post)
         named = {id for post in posts for id in (post.author, *post.mentions)}

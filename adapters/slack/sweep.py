@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from askbot.contracts.adapter import Batch
 from askbot.contracts.errors import RetryLater
+from askbot.contracts.records import PUBLIC
 from askbot.contracts.time import DAY, MINUTE
 from askbot.history.slack_format import post_id
 
@@ -23,7 +24,8 @@ _LOOKBACK = 7 * DAY
 _OVERLAP = 2 * MINUTE  # covers a clock that runs ahead, and a socket that died unnoticed
 _DOWNTIME = 15 * MINUTE
 _VISITS_A_BATCH = 10
-_IDLE_DMS_A_SWEEP = 10
+_RECENT_A_SWEEP = 20  # of the conversations where the bot wrote last
+_OTHERS_A_SWEEP = 10
 
 
 class Place(Struct, frozen=True, array_like=True, omit_defaults=True):
@@ -37,9 +39,9 @@ class Cursor(Struct):
     """Whatever was said before `since` is stored, or in a place that is still to be visited."""
 
     since: float
-    dms_since: float  # the same, for direct messages where the bot has not written lately
+    later_since: float  # the same, for the conversations that are read in turn
     todo: list[Place] = []
-    later: list[Place] = []  # those idle direct messages: each sweep takes a few in turn
+    later: list[Place] = []  # those that have not had their turn; each sweep takes a few
 
 
 class Sweeper:
@@ -57,14 +59,12 @@ class Sweeper:
         if not self._started and (missed := await self.workspace.join()):
             gaps.append(f"the bot cannot read #{', #'.join(missed)}: see `askbot check`")
         after_downtime = not self._started or (not cursor.todo and now - cursor.since > _DOWNTIME)
-        if stored is None:
-            pass
-        elif not self._started or reconnected or not (pushed or cursor.todo):
+        if stored and (not self._started or reconnected or not (pushed or cursor.todo)):
             await self._plan(cursor, now, relist=reconnected, whole=after_downtime)
         elif not cursor.todo:
             cursor.since = max(cursor.since, now - _OVERLAP)
-            cursor.dms_since = max(cursor.dms_since, cursor.since)
-            _take_dms(cursor, _IDLE_DMS_A_SWEEP)
+            cursor.later_since = max(cursor.later_since, cursor.since)
+            _take_turns(cursor, _OTHERS_A_SWEEP)
         batch = await self._work(cursor, _LOOKBACK, gaps)
         self._started = True
         return batch
@@ -82,27 +82,33 @@ class Sweeper:
 
     async def _plan(self, cursor: Cursor, now: float, *, relist: bool, whole: bool) -> None:
         channels, dms = await self.workspace.joined()
-        ids = {channel.id for channel in channels}
-        ours = []
-        for receipt in await self.host.conversations():
-            if receipt.channel.startswith("D"):
-                ours.append(Place(receipt.channel, cursor.since))
-            elif receipt.thread and (receipt.channel in ids or not receipt.audience):
-                ours.append(Place(receipt.channel, cursor.since, split_id(receipt.thread)[1]))
+        ids = {*dms, *(channel.id for channel in channels)}
+        receipts = await self.host.conversations()
+        newest_first = sorted(receipts, key=lambda r: split_id(r.post or "")[1], reverse=True)
+        ours = _merge(
+            Place(receipt.channel, cursor.since)
+            if receipt.channel.startswith("D")
+            else Place(receipt.channel, cursor.since, split_id(receipt.thread)[1])
+            for receipt in newest_first
+            if receipt.thread and (receipt.channel in ids or receipt.audience == PUBLIC)
+        )
         rooms = (Place(channel.id, cursor.since) for channel in channels)
-        cursor.todo = _merge(cursor.todo, ours, rooms)
+        cursor.todo = _merge(cursor.todo, ours[:_RECENT_A_SWEEP], rooms)
         cursor.since = max(cursor.since, now - _OVERLAP)
         if whole or relist or not cursor.later:
-            cursor.later = _merge(cursor.later, (Place(id, cursor.dms_since) for id in dms))
-            cursor.dms_since = cursor.since
+            older = (replace(place, since=cursor.later_since) for place in ours)
+            others = (Place(id, cursor.later_since) for id in dms)
+            cursor.later = _merge(cursor.later, older, others)
+            cursor.later_since = cursor.since
         # A stop may wait in any of them, so after downtime nothing is sent until all are read.
-        _take_dms(cursor, len(cursor.later) if whole else _IDLE_DMS_A_SWEEP)
+        _take_turns(cursor, len(cursor.later) if whole else _OTHERS_A_SWEEP)
 
     async def _work(
         self, cursor: Cursor, lookback: float, gaps: list[str], polite: bool = False
     ) -> Batch:
         found: list[Batch] = []
-        ours = {receipt.thread for receipt in await self.host.conversations() if receipt.thread}
+        receipts = await self.host.conversations() if cursor.todo else ()
+        ours = {receipt.thread for receipt in receipts if receipt.thread}
         while cursor.todo and len(found) < _VISITS_A_BATCH:
             place, *rest = cursor.todo
             try:
@@ -168,7 +174,7 @@ def _since(place: Place, messages: Iterable[Json]) -> list[Json]:
     return [raw for raw in messages if float(raw.get("edited", raw)["ts"]) > place.since]
 
 
-def _take_dms(cursor: Cursor, count: int) -> None:
+def _take_turns(cursor: Cursor, count: int) -> None:
     cursor.todo = _merge(cursor.todo, cursor.later[:count])
     del cursor.later[:count]
 
