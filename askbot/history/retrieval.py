@@ -1,20 +1,21 @@
 """BM25 search of a history. A post that the view does not show has no effect on any score."""
 
-import itertools
+import math
 import re
 import threading
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
-from askbot.contracts.model import Floats, Ints
+from askbot.contracts.model import Bools, Floats, Ints
 from askbot.contracts.records import Post
-from askbot.contracts.time import HOUR
+from askbot.contracts.time import DAY, HOUR
 
 from .store import History, HistoryView
 from .terms import Terms, terms, terms_of_each
-from .text import own_words
+from .text import asks_something
 
 K1, B = 1.2, 0.75
 MAX_QUERY_TERMS = 200  # a longer question is searched by its opening
@@ -23,9 +24,10 @@ SEGMENT_POSTS = 2**16  # so that a post's place in its segment takes two bytes
 _INDEXING = threading.Lock()
 
 
-def spans(starts: Ints, sizes: Ints) -> Ints:
+def _spans(starts: Ints, sizes: Ints) -> Ints:
     """`range(start, start + size)` for each pair, laid end to end."""
-    return np.arange(sizes.sum()) + np.repeat(starts - (np.cumsum(sizes) - sizes), sizes)
+    shifts: Ints = np.repeat(starts - (np.cumsum(sizes) - sizes), sizes)
+    return np.arange(len(shifts)) + shifts
 
 
 class _Segment:
@@ -47,7 +49,7 @@ class _Segment:
         """Each occurrence of a query's terms: which term, in which row, how many times."""
         starts = self.bounds[self.terms.searchsorted(query)].astype(np.intp)
         sizes = self.bounds[self.terms.searchsorted(query, "right")] - starts
-        at = spans(starts, sizes)
+        at = _spans(starts, sizes)
         rows = self.places[at].astype(np.intp) + self.first
         return np.repeat(np.arange(len(query)), sizes), rows, self.counts[at]
 
@@ -87,9 +89,20 @@ class Matches:
     """How well each of a history's rows matches one query."""
 
     view: HistoryView
+    posts: int  # that the view shows
     terms: Terms  # the query's, each once
     idf: Floats  # of each term
     scores: Floats  # for every row; 0 where it shares no term or the view does not show it
+    postings: tuple[Ints, Ints]  # which term, in which row
+
+    def held_by(self, rows: Ints) -> Bools:
+        """Which of the query's terms each of these rows holds."""
+        distinct, back = np.unique(rows, return_inverse=True)
+        place = np.full(len(self.scores), -1, np.int32)
+        place[distinct] = np.arange(len(distinct))
+        held = np.zeros((len(distinct) + 1, len(self.terms)), np.bool_)
+        held[place[self.postings[1]], self.postings[0]] = True
+        return held[back]
 
     def best(self, limit: int) -> tuple[Ints, Floats]:
         """Rows and their scores, best first; of equal ones, the latest first."""
@@ -107,7 +120,7 @@ def match(view: HistoryView, query: str) -> Matches:
     if not view.audiences.all():
         shown &= view.audiences[column("audience")]
     shown[view.hidden] = False
-    posts = np.count_nonzero(shown)
+    posts = int(np.count_nonzero(shown))
     total_length = int(index.lengths[: len(shown)].sum(where=shown))
 
     wanted = np.array(list(dict.fromkeys(terms(query).tolist()))[:MAX_QUERY_TERMS], np.uint32)
@@ -121,7 +134,7 @@ def match(view: HistoryView, query: str) -> Matches:
     damping = K1 * (1 - B) + index.lengths[rows] * (K1 * B * posts / max(total_length, 1))
     weights = (idf * (K1 + 1))[term] * counts / (counts + damping)
     scores = np.bincount(rows, weights, len(shown)).astype(np.float64, copy=False)
-    return Matches(view, wanted, idf, scores)
+    return Matches(view, posts, wanted, idf, scores, (term, rows))
 
 
 def search(view: HistoryView, query: str, limit: int = 100) -> tuple[Ints, Floats]:
@@ -129,60 +142,70 @@ def search(view: HistoryView, query: str, limit: int = 100) -> tuple[Ints, Float
     return match(view, query).best(limit)
 
 
-CLOSE = 0.75  # the share of a question's weight that a passage must hold
-FOCUSED = 0.3  # and the share of the passage's terms that must be the question's
 _SENTENCE_END = re.compile(r"(?<=[.?!])\s+|\n")
+_SEEKING = re.compile(
+    r"\b(?:any(?:one|body)|looking for|wondering|(?:please|need|pls) help|trying to|how do [iw]"
+    r"|(?:i|we) (?:need|want|would like|can.?t|cannot|don.?t know)|no idea|not sure|same problem)",
+    re.IGNORECASE,
+)
 
 
 def earlier_answers(view: HistoryView, question_text: str, limit: int = 3) -> list[Post]:
     """Posts that very likely answer a question already. None, unless something is close.
 
-    They are the replies to the same question put earlier, and statements that hold its words.
+    They are the replies to the same question put earlier, and statements that hold all its terms.
     """
     matches = match(view, question_text)
-    weights = dict(zip(matches.terms.tolist(), matches.idf.tolist(), strict=True))
-    if len(weights) < 2:
+    asked = set(matches.terms.tolist())
+    # Words so common that they would meet in some post by chance say nothing.
+    if len(asked) < 2 or (matches.posts > 100 and matches.idf.sum() < math.log(10 * matches.posts)):
         return []
+    weights = dict(zip(matches.terms.tolist(), matches.idf / matches.idf.sum(), strict=True))
     answers: dict[str, Post] = {}
     for post in view.posts(matches.best(20)[0]):
-        passage = _close_passage(post.text, weights)
-        if passage is None or post.repost:
-            continue
-        opens_thread = post.thread == post.id
-        asks = "?" in passage or (opens_thread and "?" in own_words(post.text))
-        for answer in _replies_to(view, post, matches) if asks else [post]:
-            statements = [s for s in _SENTENCE_END.split(answer.text) if not s.endswith("?")]
-            if len(set(terms(" ".join(statements)).tolist()) - weights.keys()) >= 2:
-                answers.setdefault(answer.id, answer)
+        sentences = _SENTENCE_END.split(post.text[:5000])
+        seeks = asks_something(post.text) or _SEEKING.search(post.text)
+        for passage in (*sentences, *map(" ".join, pairwise(sentences))):
+            own = set(terms(passage).tolist())
+            held, focus = (
+                sum(weights[term] for term in own & asked),
+                len(own & asked) / (len(own) or 1),
+            )
+            if seeks and held >= 0.7 and focus >= 0.5 and len(own & asked) >= 2:
+                found = _replies_to(post, matches)
+            elif not seeks and len(asked) >= 3 and held >= 0.9 and focus >= 0.2:
+                found = [post]
+            else:
+                continue
+            answers |= {answer.id: answer for answer in found if _tells(answer, asked)}
+            break
     return list(answers.values())[:limit]
 
 
-def _close_passage(text: str, weights: dict[int, float]) -> str | None:
-    """A sentence, two in a row or the whole text, if it is about just what the question is."""
-    sentences = _SENTENCE_END.split(text)
-    for passage in (*sentences, *map(" ".join, itertools.pairwise(sentences)), text):
-        own = set(terms(passage).tolist())
-        shared = own & weights.keys()
-        held = sum(weights[term] for term in shared) / sum(weights.values())
-        if held >= CLOSE and len(shared) >= max(2, FOCUSED * len(own)):
-            return passage
-    return None
+def _tells(post: Post, asked: set[int]) -> bool:
+    """It states something that the question does not."""
+    told = [part for part in _SENTENCE_END.split(post.text) if not part.endswith("?")]
+    statement = " ".join(part for part in told if not _SEEKING.search(part))
+    news = set(terms(statement).tolist()) - asked
+    return not post.repost and (len(news) >= 2 or "://" in statement)
 
 
-def _replies_to(view: HistoryView, question: Post, matches: Matches) -> list[Post]:
-    """What others said back, in the thread or to the asker by name: the most on topic first."""
-    source, since = view.source, question.created_at
+def _replies_to(question: Post, matches: Matches) -> list[Post]:
+    """What others said back, in its thread or soon after to its author: the most on topic first."""
+    view, source, since = matches.view, matches.view.source, question.created_at
     opened = view.gather(source.by_thread, source.threads.of([question.id]), since=since).rows
-    nearby = view.gather(
-        source.by_channel, source.channels.of([question.channel]), since=since, before=since + HOUR
-    ).rows[:10]
-    thread = view.gather(source.by_thread, source.threads.of([question.thread or ""]), since=since)
+    channel = source.channels.of([question.channel])
+    after = view.gather(source.by_channel, channel, since=since, before=since + DAY).rows[:50]
     to_asker = [
         row
-        for row in np.union1d(nearby, thread.rows).tolist()
-        if (post := source.rows[row]).reply_to == question.id
-        or (question.author in post.mentions and post.thread == question.thread)
+        for row, post in zip(after.tolist(), view.posts(after), strict=True)
+        if post.reply_to == question.id
+        or (
+            question.author in post.mentions
+            and post.thread == question.thread
+            and post.created_at < since + HOUR
+        )
     ]
-    rows = np.array(list(dict.fromkeys([*opened[:10].tolist(), *to_asker])), np.intp)
+    rows = np.array(list(dict.fromkeys([*opened[:10].tolist(), *to_asker[:3]])), np.intp)
     rows = rows[np.argsort(-matches.scores[rows], kind="stable")]
     return [post for post in view.posts(rows) if post.author != question.author]

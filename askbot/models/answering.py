@@ -1,14 +1,15 @@
 """The chance that a person takes up a question, learned from who took up the earlier ones."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import expit
 
-from askbot.contracts.model import Floats, Ints
+from askbot.contracts.model import Bools, Floats, Ints
 from askbot.contracts.records import Question
-from askbot.contracts.time import HOUR, WEEK
+from askbot.contracts.time import DAY, HOUR, WEEK
 from askbot.history import History, HistoryView
 from askbot.history.retrieval import match
 
@@ -19,6 +20,8 @@ from .expertise import Evidence, find_evidence
 FEWEST_QUESTIONS, MOST_QUESTIONS = 30, 400
 POOL = 250  # the last people to post before a question, who stand for those who let it pass
 PRIOR_WEIGHTS = np.array([*PRIOR.values(), -4.0])  # the last is the intercept
+BUSY = 100  # posts a month
+_IS_HABIT = np.array([name not in ("knows", "named") for name in PRIOR] + [False])
 
 
 @dataclass(frozen=True)
@@ -29,17 +32,22 @@ class Answerers:
     chance: Floats  # that they would take it up unasked
     joined: Floats  # other people's conversations, in the last 30 days
     evidence: Evidence
-    fitted: bool  # the history held enough answered questions to learn from
 
 
-def likely_answerers(view: HistoryView, question: Question, people: list[str]) -> Answerers:
+def likely_answerers(view: HistoryView, question: Question, people: Sequence[str]) -> Answerers:
     codes, matches = view.source.authors.of(people), match(view, question.text)
     evidence = find_evidence(matches)
     seen = habits(matches, evidence, question, codes)
     asked_at = view.now if question.created_at is None else min(view.now, question.created_at)
     weights = view.source.derived(_Fits).before(asked_at)
+    if weights is None:
+        # Habits mean little where hardly anyone has posted lately.
+        lately = view.gather(
+            view.source.by_time, np.zeros(1, np.intp), since=view.now - 30 * DAY, limit=BUSY
+        )
+        weights = np.where(_IS_HABIT, (len(lately.rows) / BUSY) ** 2 * PRIOR_WEIGHTS, PRIOR_WEIGHTS)
     chance = expit(seen.features @ weights[:-1] + weights[-1])
-    return Answerers(codes, chance, seen.joined, evidence, weights is not PRIOR_WEIGHTS)
+    return Answerers(codes, chance, seen.joined, evidence)
 
 
 class _Fits:
@@ -47,14 +55,14 @@ class _Fits:
 
     def __init__(self, history: History) -> None:
         self._history = history
-        self._fits: dict[tuple[float, int], Floats] = {}
+        self._fits: dict[tuple[float, int], Floats | None] = {}
 
-    def before(self, moment: float) -> Floats:
+    def before(self, moment: float) -> Floats | None:
         column = self._history.column
         times = column("time")[column("alive") & (column("audience") == 0)]
         span = moment - times.min(initial=moment)
         if not HOUR < span < math.inf:
-            return PRIOR_WEIGHTS
+            return None
         period = 2.0 ** round(math.log2(span / 4))
         cutoff = moment // period * period
         key = cutoff, int(np.count_nonzero(times < cutoff)).bit_length()  # an import counts too
@@ -85,10 +93,10 @@ def _answered_questions(view: HistoryView) -> list[tuple[Question, Ints]]:
     return answered
 
 
-def _fit(view: HistoryView) -> Floats:
+def _fit(view: HistoryView) -> Floats | None:
     answered = _answered_questions(view)
     if len(answered) < FEWEST_QUESTIONS:
-        return PRIOR_WEIGHTS
+        return None
     features, labels, counts = [], [], []
     for question, answerers in answered:
         then = view.source.as_of(question.created_at or 0.0)
@@ -104,7 +112,7 @@ def _fit(view: HistoryView) -> Floats:
     return logistic(np.vstack(features), np.hstack(labels), PRIOR_WEIGHTS, np.hstack(counts))
 
 
-def logistic(features: Floats, labels: Floats, prior: Floats, counts: Floats | float = 1) -> Floats:
+def logistic(features: Floats, labels: Bools, prior: Floats, counts: Floats | float = 1) -> Floats:
     """Logistic regression by Newton's method, under a Gaussian prior. The intercept comes last."""
     design = np.column_stack((features, np.ones(len(features))))
     precision = np.append(np.full(features.shape[1], 2.0), 0.01)

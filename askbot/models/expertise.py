@@ -1,36 +1,60 @@
 """Who knows: the posts that answered questions like this one, or spoke to its topic."""
 
+import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
 from askbot.contracts.model import Floats, Ints
 from askbot.history import Runs
 from askbot.history.retrieval import Matches
+from askbot.history.terms import terms_of_each
 
-RETRIEVED = 100
-THREADS = 30
+RETRIEVED = 100  # posts
+THREADS = 30  # of theirs, read whole
 THREAD_POSTS = 100
+POSTS_SHOWN = 3
+
+_ADVICE = re.compile(
+    r"\b(?:you (?:can|could|should|need|have to|may|might|will|must)|try|use|check|go to|recommend"
+    r"|suggest|call|contact|visit|look (?:at|for|into)|there (?:is|are)|best|advi[cs]e"
+    r"|i (?:used|got|did|went|had|bought))\b|https?://|www\.|\d\d"
+)
+_CHATTER = re.compile(
+    r"\b(?:lol+|lmao|ha(?:ha)+|he(?:he)+|thanks?|thx|me too|same (?:here|problem|question))\b"
+    r"|[:;]-?[)(dp](?!\w)|!!"
+)
+_TITLE_END = re.compile(r"[.?!\n]")
 
 
 @dataclass(frozen=True)
 class Evidence:
     """Posts that suggest that their authors know the answer, strongest first."""
 
+    matches: Matches
     rows: Ints
-    weights: Floats  # from 0 to 1
+    weights: Floats  # about 1 for a full answer to the closest question
     authors: Ints
-    conversations: Ints  # equal for posts of one thread
+    openings: Ints  # the first row of each one's thread, or its own
 
     def per_author(self, authors: Ints, weights: Floats | None = None) -> Floats:
-        return total_by(self.authors, self.weights if weights is None else weights, authors)
+        """The sum of each author's weights. An unknown author, -1, reads the spare last cell."""
+        size = len(self.matches.view.source.authors) + 1
+        totals = np.bincount(self.authors, self.weights if weights is None else weights, size)
+        return totals[authors].astype(np.float64)
 
+    def posts_of(self, author: int) -> tuple[str, ...]:
+        best = self.rows[self.authors == author][:POSTS_SHOWN]
+        return tuple(post.id for post in self.matches.view.posts(best))
 
-def total_by(keys: Ints, values: Floats, wanted: Ints) -> Floats:
-    """The sum of the values under each wanted key; 0 for the key -1, which stands for none."""
-    return np.bincount(keys, values, wanted.max(initial=0) + 2).astype(np.float64)[wanted] * (
-        wanted >= 0
-    )
+    def facets(self, authors: Ints) -> Floats:
+        """How far each author speaks to each term of the question; 1 for their strongest."""
+        held = self.matches.held_by(np.append(self.rows, self.openings))
+        spoken = (held[: len(self.rows)] | held[len(self.rows) :]) * self.weights[:, None]
+        facets: Floats = (authors[:, None] == self.authors) @ spoken
+        facets /= facets.max(axis=1, initial=1e-9, keepdims=True)
+        return facets
 
 
 def find_evidence(matches: Matches) -> Evidence:
@@ -51,18 +75,38 @@ def find_evidence(matches: Matches) -> Evidence:
     own = matches.scores[rows] / scores.max(initial=1e-9)
     opening = _scaled(matches.scores[first])
     throughout = _scaled(runs.total(own) / (runs.sizes + 2))
-    relevance = (own + (opening + throughout)[owner]) / 3
+    title = _scaled(_title_match(matches, first))
+    relevance = (own / 2 + (opening + throughout + title / 2)[owner]) / 3
 
     authors, length = column("author")[rows].astype(np.intp), column("length")[rows]
     asker = np.where(column("question")[first], column("author")[first], -1)
+    opener = np.where(runs.sizes > 1, column("author")[first], -1)
     place = runs.sizes[owner] - 1 - runs.from_end
-    answers = length / (length + 100) / (1 + 0.05 * place)
-    answers *= np.where(authors == asker[owner], 0.1, np.where(column("question")[rows], 0.5, 1))
+    answers = length / (length + 60) / (1 + 0.08 * place)
+    answers *= [_tone(post.text) for post in view.posts(rows)]
+    answers[column("question")[rows]] *= 0.35
+    answers[authors == asker[owner]] *= 0.15
+    answers[(authors == opener[owner]) & (asker[owner] < 0)] *= 0.4
+    answers[column("repost")[rows]] *= 0.15
 
-    weights = relevance**2 * answers
+    weights = relevance**1.5 * answers
     order = np.argsort(-weights, kind="stable")
-    return Evidence(rows[order], weights[order], authors[order], owner[order])
+    return Evidence(matches, rows[order], weights[order], authors[order], first[owner[order]])
 
 
 def _scaled(values: Floats) -> Floats:
-    return values / values.max(initial=1e-9)
+    return values / float(values.max(initial=1e-9))
+
+
+def _title_match(matches: Matches, rows: Ints) -> Floats:
+    """The share of each post's first sentence that is the question's terms."""
+    titles = (_TITLE_END.split(post.text[:200], maxsplit=1)[0] for post in matches.view.posts(rows))
+    found, sizes = terms_of_each(titles)
+    return Runs(found.astype(np.intp), sizes).total(np.isin(found, matches.terms)) / (sizes + 1)
+
+
+@lru_cache(maxsize=2**16)
+def _tone(text: str) -> float:
+    """More for a post that gives advice or particulars, less for chatter."""
+    opening = text[:1000].lower()
+    return (1.7 if _ADVICE.search(opening) else 1) * (0.7 if _CHATTER.search(opening) else 1)

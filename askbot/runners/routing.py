@@ -1,33 +1,37 @@
 """Whom to ask about each of some questions, and how well each strategy guesses who answered."""
 
 import math
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import msgspec
 import numpy as np
+from msgspec.structs import replace
 
 from askbot.config.plugins import installed, load_strategy
 from askbot.contracts.errors import InputError
 from askbot.contracts.model import ResponseModel
-from askbot.contracts.records import Question
+from askbot.contracts.records import Post, Question
 from askbot.contracts.strategy import Candidates, Pick, Situation, Strategy
 from askbot.contracts.time import DAY, WEEK
 from askbot.history import History
 from askbot.history.archive import load_history, read_answerers, read_questions
 from askbot.history.questions import real_replies
+from askbot.history.reader import convert_records
 from askbot.history.retrieval import match
-from askbot.models import files, load_model
+from askbot.models import collaboration, files, load_model
 from askbot.models.answering import POOL
 from askbot.models.answering_features import recent_people
+from askbot.models.collaboration import CollaborationModel
 from askbot.models.expertise import find_evidence
 
 WITHIN = DAY  # the span for which a route states the chance of a reply
+GROUP, RANKED = 5, 10  # precision and recall count the first five people, and MRR the first ten
 
+HistorySource = str | Path | History | Iterable[Post | Mapping[str, Any]]
 StrategySpec = str | Mapping[str, Any] | Strategy
-ModelSource = Any
+ModelSource = str | Path | ResponseModel | CollaborationModel | None
 
 
 @dataclass(frozen=True)
@@ -38,8 +42,76 @@ class Route:
     people: Sequence[Pick]
 
 
+def route(
+    history: HistorySource,
+    questions: str | Path | Iterable[str | Question | Mapping[str, Any]],
+    *,
+    strategy: StrategySpec = "coverage",
+    top: int = 10,
+    model: ModelSource = None,
+    seed: int = 0,
+) -> list[Route]:
+    """Whom to ask about each question: those in a file, or a list of records or plain texts."""
+    router = Router.of(strategy, top, model, seed)
+    if isinstance(questions, str | Path):
+        asked = read_questions(questions)
+    else:
+        if isinstance(questions, list | tuple):
+            numbered = enumerate(questions, 1)
+            questions = [Question(str(n), q) if isinstance(q, str) else q for n, q in numbered]
+        asked = list(convert_records(questions, Question))
+    posts = load_history(history)
+    return [Route(question.id, router.rank(posts, question)) for question in asked]
+
+
 def with_model(strategy: StrategySpec, model_source: ModelSource) -> tuple[Strategy, ResponseModel]:
-    return load_strategy(strategy), load_model(model_source)
+    """Put a `--model` where it belongs: a collaboration model goes to a strategy that takes one.
+
+    Other strategies ignore it, so that one run can compare them with `craq`.
+    """
+    chosen, model = load_strategy(strategy), _either_kind(model_source)
+    if not isinstance(model, CollaborationModel):
+        return chosen, model
+    if _collaborates(chosen):
+        chosen = chosen.model_copy(update={"model": model})
+    return chosen, load_model(None)
+
+
+def _either_kind(source: ModelSource) -> ResponseModel | CollaborationModel:
+    if isinstance(source, CollaborationModel):
+        return source
+    if (
+        isinstance(source, str | Path)
+        and files.load(Path(source))[0].get("kind") == collaboration.KIND
+    ):
+        return collaboration.load_collaboration(Path(source))
+    return load_model(source)
+
+
+def _collaborates(strategy: Strategy) -> bool:
+    return isinstance(getattr(strategy, "model", None), CollaborationModel)
+
+
+@dataclass(frozen=True)
+class Router:
+    strategy: Strategy
+    model: ResponseModel
+    top: int
+    seed: int
+
+    @classmethod
+    def of(cls, strategy: StrategySpec, top: int, source: ModelSource, seed: int) -> "Router":
+        if top < 1 or seed < 0:
+            raise InputError("top must be 1 or more, and seed 0 or more")
+        model = _either_kind(source)
+        chosen, response_model = with_model(strategy, model)
+        if isinstance(model, CollaborationModel) and not _collaborates(chosen):
+            raise InputError(f"{source}: this is a collaboration model; add --strategy craq")
+        return cls(chosen, response_model, top, seed)
+
+    def rank(self, history: History, question: Question) -> Sequence[Pick]:
+        situation = situation_for(history, question, self.model, self.top, self.seed)
+        return self.strategy.rank(situation, self.top)
 
 
 def situation_for(
@@ -49,6 +121,11 @@ def situation_for(
 
     The candidates are the last people to post, however long ago, and those who wrote on its topic.
     """
+    posted = history.get(question.id)
+    if posted and posted.text == question.text:  # the archive knows what the file leaves out
+        at = posted.created_at if question.created_at is None else question.created_at
+        author, channel = question.author or posted.author, question.channel or posted.channel
+        question = replace(question, author=author, created_at=at, channel=channel)
     now = question.created_at
     if now is None:
         latest = history.as_of(math.inf).gather(history.by_time, np.zeros(1, np.intp), limit=1)
@@ -89,6 +166,50 @@ def situation_for(
     )
 
 
-def route(history, questions, *, strategy="coverage", top=10, model=None, seed=0):
-    s, m = with_model(strategy, model)
-    return [Route(q.id, s.rank(situation_for(history, q, m, top, seed), top)) for q in questions]
+def score_routing(
+    history: HistorySource,
+    questions_path: str | Path,
+    *,
+    strategies: Iterable[str] | None = None,
+    model: ModelSource = None,
+    seed: int = 0,
+) -> dict[str, dict[str, float]]:
+    """Each strategy's mean `precision`, `recall`, `f_measure` and `mrr`.
+
+    The right people are a question's `answerers`, or else those who really replied within a week.
+    Questions that nobody answered are left out.
+    """
+    questions, answerers = read_questions(questions_path), read_answerers(questions_path)
+    posts, either = load_history(history), _either_kind(model)
+    chosen = {
+        name: with_model(name, either) for name in strategies or sorted(installed("strategies"))
+    }
+    scores: dict[str, list[dict[str, float]]] = {name: [] for name in chosen}
+    response_model = next(iter(chosen.values()))[1]
+    for question in questions:
+        if right := answerers.get(question.id) or real_replies(posts, question, WEEK):
+            situation = situation_for(posts, question, response_model, RANKED, seed)
+            for name, (strategy, _) in chosen.items():
+                picks = strategy.rank(situation, RANKED)
+                scores[name].append(score_ranking([pick.person for pick in picks], right))
+    if not all(scores.values()):
+        raise InputError(
+            f"{questions_path}: no question has a known answerer; list them in `answerers`,"
+            " or use the ids of the questions' posts"
+        )
+    return {name: mean_scores(each) for name, each in scores.items()}
+
+
+def score_ranking(ranked: Sequence[str], right: Collection[str]) -> dict[str, float]:
+    hits = [person in right for person in ranked[:RANKED]]
+    found, offered, wanted = sum(hits[:GROUP]), len(hits[:GROUP]), len(set(right))
+    return {
+        "precision": found / max(offered, 1),
+        "recall": found / wanted,
+        "f_measure": 2 * found / (offered + wanted),
+        "mrr": 1 / (hits.index(True) + 1) if any(hits) else 0.0,
+    }
+
+
+def mean_scores(scores: Sequence[Mapping[str, float]]) -> dict[str, float]:
+    return {metric: sum(each[metric] for each in scores) / len(scores) for metric in scores[0]}
