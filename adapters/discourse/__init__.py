@@ -1,1 +1,6 @@
 """Discourse forums."""
+
+from .adapter import DiscourseAdapter
+from .options import DiscourseOptions
+
+__all__ = ["DiscourseAdapter", "DiscourseOptions"]

@@ -21,7 +21,7 @@ from aiohttp import web
 
 from tests.fakes.server_spec import Spec
 
-__all__ = ["CALL", "Call", "FakeServer", "Fault", "Spec"]
+__all__ = ["CALL", "DRIVER_FAULTS", "Call", "FakeServer", "Fault", "Spec"]
 
 
 class Fault(Enum):
@@ -33,6 +33,14 @@ class Fault(Enum):
     ACCEPT_THEN_DROP = auto()
     ACCEPT_THEN_500 = auto()
     ACCEPT_THEN_HANG = auto()
+
+
+DRIVER_FAULTS = {  # the conformance suite's names for them
+    "dropped": Fault.ACCEPT_THEN_DROP,
+    "throttled": Fault.THROTTLE,
+    "throttled bare": Fault.BARE_THROTTLE,
+    "unavailable": Fault.HTML_503,
+}
 
 
 @dataclass

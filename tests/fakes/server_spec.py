@@ -95,7 +95,7 @@ def _load(file, undocumented, relax):
             node["anyOf"] = node.pop("items")
         if node.get("nullable") is True and isinstance(node.get("type"), str):
             node["type"] = [node["type"], "null"]
-        if isinstance(node.get("properties"), dict) and "type" in node:
+        if isinstance(node.get("properties"), dict) and node.keys() & {"type", "required"}:
             node["properties"] |= dict.fromkeys(undocumented, True)
         return {key: value for key, value in node.items() if key not in relax}
 

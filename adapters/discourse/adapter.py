@@ -1,0 +1,197 @@
+"""A Discourse forum, through its JSON API."""
+
+import re
+from collections.abc import Sequence
+from datetime import datetime
+from typing import ClassVar
+
+from msgspec.structs import replace
+
+from askbot.contracts.adapter import Adapter, Batch, Finding, Host, Rules
+from askbot.contracts.errors import OutcomeUnknown, PlatformError, Refused, suggest
+from askbot.contracts.messages import Message, Receipt
+from askbot.contracts.records import Person, Post
+from askbot.contracts.time import DAY, MINUTE
+
+from ..connection import Json
+from . import markup, posts
+from .categories import Place
+from .checks import findings
+from .client import Client
+from .options import USERNAME, DiscourseOptions
+from .poller import Poller
+from .reader import Reader
+
+_CLOCK_SKEW = 10 * MINUTE
+_OWN_POSTS = "4,5,12"  # kinds of activity: topics, replies, private messages
+_OWN_PAGES = 10
+
+
+class DiscourseAdapter(Adapter):
+    """People are known by their usernames, in lower case."""
+
+    Options: ClassVar = DiscourseOptions
+    options: DiscourseOptions
+
+    def __init__(self, options: DiscourseOptions, host: Host) -> None:
+        super().__init__(options, host)
+        self.rules = Rules(max_length=32000, ask_directly=options.ask_in == "message")
+        self.client = Client(options, host)
+        self.reader = Reader(self.client)
+        self.poller = Poller(self.reader)
+        self.members: set[str] = set()  # names that are known not to be a group's
+        self.site_known = False
+
+    async def poll(self, cursor: str | None) -> Batch:
+        if not self.site_known:
+            site = await self.client.get("/site/basic-info.json") or {}
+            self.rules = replace(self.rules, open_to_all=site.get("login_required") is False)
+            self.site_known = True
+        return await self.poller.poll(cursor)
+
+    async def backfill(self, since: float, cursor: str | None) -> Batch:
+        return await self.poller.backfill(since, cursor)
+
+    async def search(self, query: str, limit: int = 20) -> Sequence[Post]:
+        return await self.reader.search(query, limit)
+
+    async def history(self, person: str, limit: int = 200) -> Sequence[Post]:
+        return await self.reader.history(person, limit)
+
+    async def audit(self, posts: Sequence[Post]) -> Batch:
+        return await self.reader.audit(posts)
+
+    def render(self, message: Message) -> str:
+        return markup.render(message, self.options.url)
+
+    async def send(self, message: Message) -> Receipt:
+        fields: Json = {"raw": self.render(message)}
+        place = await self._place(message)
+        if where := _conversation(message):
+            fields["topic_id"] = where[0]
+            if (parent := posts.locate(message.reply_to)) and parent[0] == where[0]:
+                fields["reply_to_post_number"] = parent[1]
+        else:
+            fields |= {"title": markup.title(message), "external_id": message.key}
+            if place:
+                fields["category"] = int(place.channel)
+            else:
+                recipient = await self._recipient(message.to or "")
+                fields |= {"archetype": "private_message", "target_recipients": recipient}
+        row = await self.client.create(fields)
+        if row.get("action") == "enqueued":
+            thread = f"{where[0]}/1" if where else None
+            place = place or Place.of_message(where[0] if where else 0)
+            return Receipt(None, place.channel, thread, place.audience)
+        if not {"id", "topic_id", "post_number"} <= row.keys():
+            raise OutcomeUnknown("the forum accepted the post without saying where it is")
+        return self._receipt(row, place)
+
+    async def find(self, message: Message) -> Receipt | None:
+        row = await self._look_for(message)
+        return self._receipt(row, await self._place(message)) if row else None
+
+    async def people(self, ids: Sequence[str]) -> Sequence[Person]:
+        found = [await self._person(name) for name in ids]
+        self.members |= {person.id for person in found if not person.deactivated}
+        return found
+
+    async def check(self) -> Sequence[Finding]:
+        try:
+            return await findings(self.poller)
+        except PlatformError as error:
+            return [Finding(False, str(error))]
+
+    async def close(self) -> None:
+        await self.client.connection.close()
+
+    async def _place(self, message: Message) -> Place | None:
+        """The category that a message goes to, or None for a private message."""
+        if message.direct or message.channel == Place.of_message(0).channel:
+            return None
+        categories = self.reader.categories
+        if (where := _conversation(message)) and not message.channel:
+            place = await self.reader.place_of(await self.reader.topic(where[0]) or {})
+        else:
+            numbers = await categories.named(message.channel)
+            if len(numbers) != 1:
+                slugs = [category["slug"] for category in categories.listed.values()]
+                hint = "Use its id." if numbers else suggest(message.channel, slugs)
+                raise Refused(f"'{message.channel}' does not name one category. {hint}")
+            place = await categories.place(numbers[0])
+        if not place:
+            raise Refused(
+                f"category '{message.channel}' is not public; list it in `restricted_categories`"
+            )
+        return None if place.direct else place
+
+    async def _recipient(self, name: str) -> str:
+        """The forum would also take a list, a group or an email address."""
+        known = name in self.members or self.reader.latest_by(name)
+        if not known and (await self.people([name]))[0].deactivated:
+            raise Refused(f"'{name}' is not a member of the forum")
+        return name
+
+    def _receipt(self, row: Json, place: Place | None) -> Receipt:
+        topic = row["topic_id"]
+        place = place or Place.of_message(topic)
+        url = posts.short_link(self.options, row["id"]) if "id" in row else None
+        url = url or f"{self.options.url}/t/{topic}"
+        return Receipt(posts.post_id(row), place.channel, f"{topic}/1", place.audience, url)
+
+    async def _look_for(self, message: Message) -> Json | None:
+        if not (where := _conversation(message)):
+            response = await self.client.request("GET", f"/t/external_id/{message.key}.json")
+            if topic := re.search(r"/t/(?:[^/?]+/)?(\d+)(?:\.json)?(?:\?|$)", response.location):
+                return {"topic_id": int(topic[1]), "post_number": 1}
+        async for action in self.reader.activity(self.options.username, _OWN_POSTS, _OWN_PAGES):
+            if posts.created(action) < message.created_at - _CLOCK_SKEW:
+                break
+            if action["topic_id"] == where[0] if where else action["post_number"] == 1:
+                if number := action.get("post_id"):
+                    row = await self.reader.post(number)
+                else:
+                    row = await self.reader.opening(action["topic_id"])
+                if row and markup.marker(message) in row["raw"]:
+                    return row
+        return None
+
+    async def _person(self, name: str) -> Person:
+        if not re.fullmatch(USERNAME, name):
+            return Person(name, deactivated=True)
+        response = await self.client.request("GET", f"/u/{name}.json")
+        if response.status != 200:
+            gone = response.status == 404 and not await self._could_be_hidden(name)
+            return Person(name, handle=name, deactivated=gone)
+        user, now = response.body.get("user", {}), self.host.now()
+        barred = (user.get("suspended_till"), user.get("silenced_till"))
+        closed = self.rules.ask_directly and user.get("can_send_private_message_to_user") is False
+        emails = self.options.link_by_email and await self.client.get(f"/u/{name}/emails.json")
+        return Person(
+            id=name,
+            name=user.get("name") or "",
+            handle=user.get("username", name),
+            bio=user.get("bio_raw") or posts.without_tags(user.get("bio_excerpt") or ""),
+            timezone=user.get("timezone") or (user.get("user_option") or {}).get("timezone"),
+            post_count=user.get("post_count"),
+            is_bot=user.get("id", 0) < 0 or name == self.options.username.lower(),
+            deactivated=any(
+                end and datetime.fromisoformat(end).timestamp() > now for end in barred
+            ),
+            guest=bool(user.get("staged")),  # known only from email, and never confirmed
+            email=emails.get("email") if emails and not user.get("staged") else None,
+            busy_until=now + DAY if closed else None,
+        )
+
+    async def _could_be_hidden(self, name: str) -> bool:
+        """A missing profile means nothing if the person's post still stands, or none is served."""
+        if (latest := self.reader.latest_by(name)) and (row := await self.reader.post(latest)):
+            return posts.author(row) == name
+        return await self.client.get(f"/u/{self.options.username}.json") is None
+
+
+def _conversation(message: Message) -> tuple[int, int] | None:
+    """The topic to continue. A private message never continues one in a category."""
+    if message.direct and message.channel != Place.of_message(0).channel:
+        return None
+    return posts.locate(message.thread) or posts.locate(message.reply_to)

@@ -1,0 +1,104 @@
+"""Who can see a category. One counts as public only on evidence."""
+
+import math
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from askbot.contracts.records import PUBLIC
+from askbot.contracts.time import MINUTE
+
+from ..connection import Json
+from .client import Client
+
+FRESH_FOR = 5 * MINUTE
+
+
+class Place(NamedTuple):
+    """Where a topic is, in the words of `Post`."""
+
+    channel: str
+    audience: str
+    name: str = ""
+    direct: bool = False
+
+    @classmethod
+    def of_message(cls, topic: int) -> "Place":
+        return cls("messages", f"message-{topic}", direct=True)
+
+
+class Categories:
+    def __init__(self, client: Client) -> None:
+        self.client = client
+        self.wanted = {str(name).lower() for name in client.options.restricted_categories}
+        self.listed: dict[int, Json] = {}
+        self.unlisted: dict[int, Json | None] = {}
+        self.read_at = -math.inf
+
+    async def place(self, number: int | None) -> Place | None:
+        """None for a category that the bot must not read."""
+        if number is None:  # only a private message has no category
+            return None
+        await self.refresh()
+        if number not in self.listed and number not in self.unlisted:
+            self.unlisted[number] = await self._inquire(number)
+        category = self.listed.get(number) or self.unlisted.get(number) or {}
+        slug = category.get("slug", "")
+        if category.get("read_restricted") is False:
+            return Place(str(number), PUBLIC, slug)
+        if self.wanted & {str(number), slug.lower()}:
+            return Place(str(number), f"category-{number}", slug)
+        return None
+
+    async def named(self, name: str) -> list[int]:
+        """The categories that an id, a slug or a name could mean."""
+        name = name.removeprefix("#").lower()
+        if name.isdecimal():
+            return [int(name)]
+        await self.refresh()
+        return [
+            number
+            for number, category in self.listed.items()
+            if name in (category.get("slug", "").lower(), category.get("name", "").lower())
+        ]
+
+    async def refresh(self) -> None:
+        now = self.client.host.now()
+        if now - self.read_at < FRESH_FOR:
+            return
+        rows = (await self.client.get("/site.json") or {}).get("categories")
+        if not rows:
+            listing = await self.client.get("/categories.json", include_subcategories="true")
+            rows = (listing or {}).get("category_list", {}).get("categories", ())
+        self.listed = {row["id"]: row for row in _with_children(rows)}
+        self.unlisted, self.read_at = {}, now
+
+    async def _inquire(self, number: int) -> Json | None:
+        """For a category that is new, or on a forum that lists only some, or none."""
+        if shown := await self.client.get(f"/c/{number}/show.json"):
+            return dict(shown.get("category", {}))
+        if self.listed:
+            self.read_at = -math.inf
+            await self.refresh()
+            return None
+        visitor = await self.client.request("GET", "/posts.json", anonymous=True)
+        if visitor.status == 200:
+            public = any(row.get("category_id") == number for row in visitor.body["latest_posts"])
+        else:
+            public = await self._bot_is_a_plain_member()
+        return {"read_restricted": not public}
+
+    async def _bot_is_a_plain_member(self) -> bool:
+        """If so, it sees nothing that is kept from other members."""
+        profile = await self.client.get(f"/u/{self.client.options.username}.json") or {}
+        bot = profile.get("user", {})
+        return (
+            bot.get("trust_level", math.inf) <= 1
+            and not (bot.get("admin") or bot.get("moderator"))
+            and all(group.get("automatic") for group in bot.get("groups", ()))
+        )
+
+
+def _with_children(rows: Iterable[Json]) -> Iterator[Json]:
+    for row in rows:
+        yield row
+        yield from _with_children(row.get("subcategory_list") or ())

@@ -1,0 +1,171 @@
+"""Reading the forum by topic, person and search, keeping to what the bot may read."""
+
+from collections.abc import AsyncIterator, Collection, Iterable, Sequence
+from itertools import islice
+
+from askbot.contracts.adapter import Batch
+from askbot.contracts.records import Post
+
+from ..connection import Json
+from ..keywords import keywords
+from . import posts
+from .categories import Categories, Place
+from .client import Client
+
+ACTIVITY_PAGE = 30
+_HISTORY_PAGES = 2
+_HITS = 8  # each costs a request, since a hit holds only a few words of its post
+_REMEMBERED = 5000
+
+
+class Reader:
+    def __init__(self, client: Client) -> None:
+        self.client = client
+        self.options = client.options
+        self.categories = Categories(client)
+        self.recent: dict[str, tuple[str, int]] = {}  # post -> its author and the forum's id
+
+    def remember(self, rows: Iterable[Json]) -> None:
+        self.recent |= {posts.post_id(row): (posts.author(row), row["id"]) for row in rows}
+        for oldest in list(islice(self.recent, max(0, len(self.recent) - _REMEMBERED))):
+            del self.recent[oldest]
+
+    def latest_by(self, person: str) -> int | None:
+        return max(
+            (number for name, number in self.recent.values() if name == person), default=None
+        )
+
+    async def own_posts(self) -> set[str]:
+        bot = self.options.username.lower()
+        sent = {receipt.post for receipt in await self.client.host.conversations() if receipt.post}
+        return sent | {post for post, (name, _) in self.recent.items() if name == bot}
+
+    async def topic(self, number: int) -> Json | None:
+        topic: Json | None = await self.client.get(f"/t/{number}.json")
+        return topic
+
+    async def place_of(self, topic: Json) -> Place | None:
+        if topic.get("archetype") == "private_message":
+            return Place.of_message(topic["id"])
+        place = await self.categories.place(topic.get("category_id"))
+        if place and topic.get("visible") is False:  # unlisted: for those who have the link
+            return place._replace(audience=f"topic-{topic['id']}")
+        return place
+
+    async def post(self, number: int) -> Json | None:
+        row: Json | None = await self.client.get(f"/posts/{number}.json")
+        return row
+
+    async def whole(self, row: Json) -> Json | None:
+        """Most listings leave out a post's source."""
+        return row if "raw" in row else await self.post(row["id"])
+
+    async def opening(self, topic: int) -> Json | None:
+        rows = (await self.topic(topic) or {}).get("post_stream", {}).get("posts", ())
+        first = next((row for row in rows if row["post_number"] == 1), None)
+        return first and await self.whole(first)
+
+    async def newest_first(self, topic: Json) -> AsyncIterator[Json]:
+        """A topic comes with its first posts and the ids of the rest."""
+        loaded = {row["id"]: row for row in topic["post_stream"]["posts"]}
+        for number in reversed(topic["post_stream"].get("stream") or list(loaded)):
+            if row := loaded.get(number) or await self.post(number):
+                yield {"topic_id": topic["id"]} | row
+
+    async def activity(self, person: str, kinds: str, pages: int) -> AsyncIterator[Json]:
+        """Newest first. A hidden profile has none."""
+        offset = 0
+        for _ in range(pages):
+            query: Json = {"username": person, "filter": kinds, "offset": offset}
+            page = await self.client.get("/user_actions.json", **query) or {}
+            rows = page.get("user_actions", ())
+            for row in rows:
+                yield row
+            if len(rows) < ACTIVITY_PAGE:
+                return
+            offset += len(rows)
+
+    async def news(self, rows: Sequence[Json], own: Collection[str] = ()) -> Batch:
+        """Rows of the latest posts, which name their topic's category and title."""
+        found, deleted = [], []
+        for row in sorted(rows, key=lambda row: row["id"]):
+            if not posts.is_a_members(row, self.options):
+                continue
+            if posts.is_gone(row):
+                deleted.append(posts.post_id(row))
+            elif place := await self.categories.place(row.get("category_id")):
+                title = row.get("topic_title", "")
+                found.append(posts.to_post(row, place, title, self.options, own))
+        return Batch(posts=found, deleted=deleted)
+
+    async def history(self, person: str, limit: int) -> list[Post]:
+        """Excerpts, so a post that was lately read in full is left out."""
+        found = []
+        async for action in self.activity(person, "4,5", _HISTORY_PAGES):
+            if posts.post_id(action) not in self.recent and not posts.is_gone(action):
+                raw = posts.without_tags(action.get("excerpt") or "")
+                row = action | {"id": action.get("post_id"), "raw": raw}
+                place = await self.categories.place(action.get("category_id"))
+                if place and posts.is_a_members(row, self.options):
+                    found.append(posts.to_post(row, place, action["title"], self.options))
+        return found[:limit]
+
+    async def search(self, query: str, limit: int) -> list[Post]:
+        """A hit must hold every word, so a search that finds nothing is tried with fewer."""
+        result: Json = {}
+        for words in dict.fromkeys(" ".join(keywords(query, most)) for most in (5, 2)):
+            if len(words) >= 3 and not result.get("posts"):
+                result = await self.client.search(words)
+        topics = {topic["id"]: topic for topic in result.get("topics", ())}
+        found = []
+        for hit in result.get("posts", [])[: min(limit, _HITS)]:
+            topic = topics.get(hit["topic_id"], {})
+            place = await self.place_of(topic)
+            row = place and not place.direct and await self.whole(hit)
+            if place and row and posts.is_a_members(row, self.options) and not posts.is_gone(row):
+                found.append(posts.to_post(row, place, topic.get("title", ""), self.options))
+        return found
+
+    async def audit(self, known: Sequence[Post]) -> Batch:
+        """A post that has moved out of the bot's sight counts as deleted."""
+        edited, deleted = [], []
+        topics: dict[int, Json | None] = {}
+        own = await self.own_posts()
+        for post in known:
+            if not (where := posts.locate(post.id)):
+                continue
+            if where[0] not in topics:
+                topics[where[0]] = await self.topic(where[0])
+            fresh = await self._reread(post, topics[where[0]], own)
+            if fresh is None:
+                deleted.append(post.id)
+            elif (fresh.text, fresh.channel, fresh.audience) != (
+                (post.text, post.channel, post.audience)
+            ):
+                edited.append(fresh)
+        return Batch(posts=edited, deleted=deleted)
+
+    async def _reread(self, post: Post, topic: Json | None, own: Collection[str]) -> Post | None:
+        """The post as it is now, or as it was if the forum does not say."""
+        loaded = topic["post_stream"]["posts"] if topic else ()
+        first = loaded[0]["id"] if loaded and post.id == post.thread else None
+        if number := posts.linked_id(post.url) or first:
+            response = await self.client.request("GET", f"/posts/{number}.json")
+        elif post.id == post.thread:
+            response = await self.client.request("GET", f"/t/{post.id.partition('/')[0]}.json")
+        else:
+            return post
+        if response.status in (403, 404, 410) and not response.html:
+            return None
+        if response.status != 200 or not number:
+            return post
+        row = response.body
+        if posts.is_gone(row) or posts.post_id(row) != post.id:
+            return None
+        place: Place | None = Place(post.channel, post.audience, post.channel_name, post.direct)
+        title = post.text.partition("\n\n")[0] if "\n\n" in post.text else ""
+        if topic:
+            place, title = await self.place_of(topic), topic["title"]
+        if not place or place.direct != post.direct:
+            return None
+        return posts.to_post(row, place, title, self.options, own)

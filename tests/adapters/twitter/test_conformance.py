@@ -1,0 +1,5 @@
+from askbot.testing.conformance import AdapterConformance
+
+
+class TestTwitter(AdapterConformance):
+    pass
