@@ -3,10 +3,15 @@
 from functools import cache
 from pathlib import Path
 
+import numpy as np
+
+from askbot.contracts.errors import InputError
 from askbot.contracts.model import ResponseModel
+from askbot.history import History
 
 from . import files
-from .default import DefaultModel
+from .default import Behaviour
+from .model import Inputs, Model
 
 BUILT_IN = Path(__file__).with_name("built-in.npz")
 
@@ -15,11 +20,40 @@ def load_model(source: str | Path | ResponseModel | None = None) -> ResponseMode
     """The model in a file, a model as it is, or for `None` the built-in one."""
     if source is None:
         return built_in()
-    if not isinstance(source, str | Path):
-        return source
-    return DefaultModel(**files.load(Path(source))[1])
+    return _read(Path(source)) if isinstance(source, str | Path) else source
 
 
 @cache
-def built_in() -> DefaultModel:
-    return DefaultModel(**files.load(BUILT_IN)[1])
+def built_in() -> Model:
+    return _read(BUILT_IN)
+
+
+def _read(path: Path) -> Model:
+    about, arrays = files.load(path)
+    if about.get("kind") == "collaboration":
+        raise InputError(
+            f"{path}: this collaboration model serves the craq strategy and predicts no replies; "
+            "`askbot train` without --kind makes a response model"
+        )
+    try:
+        inputs: Inputs
+        if about["kind"] == Behaviour.kind:
+            inputs = Behaviour(tuple(about["features"]))
+        else:
+            from .paper import Scorer
+
+            inputs = Scorer.restore(about, arrays)
+        model = Model.restore(inputs, about, arrays)
+        # One trial of each use finds missing arrays, wrong shapes and unknown features.
+        trial = model.forecast(History().everything(), [""], 0.0)
+        trial.reasons(0)
+        model.held_out(1.0)
+        sound = all(np.isfinite(array).all() for array in (*arrays.values(), trial.within(1.0)))
+        sound = sound and len(model.spread) == len(model.network.direct) and model.spread.min() > 0
+    except (KeyError, ValueError, TypeError, IndexError):
+        sound = False
+    if not sound:
+        raise InputError(
+            f"{path}: damaged, or from another version; `askbot train` makes a new one"
+        )
+    return model

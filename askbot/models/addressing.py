@@ -34,8 +34,11 @@ class Addresses:
         index._catch_up()
         return index
 
-    def addressees(self, row: int) -> tuple[int, ...]:
-        return self._filed[row]
+    def has_one_target(self, row: int) -> bool:
+        """It names one person, or replies to one whoever else it names."""
+        parent = self.history.get(self.history.rows[row].reply_to or "")
+        author = self.history.authors.get(parent.author if parent else None)
+        return len(self._filed[row]) == 1 or self._filed[row][:1] == (author,)
 
     def _catch_up(self) -> None:
         history, known = self.history, len(self._filed)
@@ -119,12 +122,13 @@ class Trail:
 
     def total(self, values: NDArray[Any]) -> Floats:
         """The sum over each ask's posts."""
+        shape = (len(self.asked_at), *values.shape[1:])
         if not len(values):
-            return np.zeros(len(self.asked_at))
+            return np.zeros(shape)
         sums: Floats = np.add.reduceat(values, self._filled_starts, dtype=np.float64)
         if len(sums) == len(self.asked_at):
             return sums
-        totals = np.zeros(len(self.asked_at))
+        totals = np.zeros(shape)
         totals[self._filled] = sums
         return totals
 
@@ -176,6 +180,7 @@ class Asks:
     """People to be asked, as codes, each at a time and in a channel (-1 if it is not known)."""
 
     view: HistoryView
+    ids: Sequence[str]
     people: Ints
     at: Floats
     channels: Ints
@@ -195,7 +200,7 @@ class Asks:
         where = np.full(len(who), -1) if channels is None else view.source.channels.of(channels)
         for start in range(0, max(len(who), 1), size):
             block = slice(start, start + size)
-            yield cls(view, who[block], at[block], where[block])
+            yield cls(view, people[block], who[block], at[block], where[block])
 
     def trail(self, timelines: Timelines, keys: Ints, limit: int) -> Trail:
         """The only way in to posts, and it stops strictly before each ask."""

@@ -1,14 +1,16 @@
 """The default model's features: when people post and whom they answer, never what they say."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from askbot.contracts.model import Floats
 from askbot.contracts.time import DAY, HOUR, MINUTE, WEEK
 from askbot.history import HistoryView
 
-from .addressing import Addresses, Asks, Trail, reply_delays
+from .addressing import Addresses, Asks, Trail, next_match, reply_delays
 from .matrix import Features
 
 OWN_POSTS, HEARD_POSTS, NEARBY_POSTS = 200, 60, 30
@@ -16,7 +18,20 @@ LONG_AGO = 365 * DAY  # also stands for never
 SPANS = {"2m": 2 * MINUTE, "10m": 10 * MINUTE, "1h": HOUR, "6h": 6 * HOUR}
 SPANS |= {"1d": DAY, "1w": WEEK, "30d": 30 * DAY}
 
-Columns = Iterator[tuple[str, Floats]]
+_SHAPES = {
+    "now": (0.5, 1),
+    "around": (0.5, 2.5),
+    "soon": (3, 2),
+    "later": (8, 3),
+    "before": (-3, 2),
+}
+WINDOWS = {
+    name: np.exp((np.cos((np.arange(24) + 0.5 - mid) * np.pi / 12) - 1) / (wide * np.pi / 12) ** 2)
+    for name, (mid, wide) in _SHAPES.items()
+}
+"""Bell curves over the 24 hours that follow an ask, from their middle and width in hours."""
+
+Columns = Iterator[tuple[str, NDArray[Any]]]
 
 
 def behaviour_features(
@@ -48,9 +63,18 @@ def log_span(seconds: Floats) -> Floats:
     return np.log(np.minimum(seconds, LONG_AGO) + 10)
 
 
+def span_of(logged: float) -> float:
+    return float(np.exp(logged)) - 10
+
+
 def fade(age: Floats, span: float) -> Floats:
     """A weight that falls by a factor of e in each span. The floor keeps `exp` on its fast path."""
     return np.exp(np.maximum(age * (-1 / span), -50))
+
+
+def weekday(moment: Floats) -> Floats:
+    """0 for Monday, in UTC."""
+    return (moment // DAY + 3) % 7
 
 
 def log_odds(hits: Floats, tries: Floats, prior: float = 0.5, weight: float = 2.0) -> Floats:
@@ -76,13 +100,17 @@ def _presence(own: Trail, idle: Floats) -> Columns:
 
 
 def _rhythm(own: Trail, idle: Floats) -> Columns:
-    earlier = own.age > 12 * HOUR  # today's posts would only repeat `idle`
-    days = own.age * (1 / DAY)
-    ahead = (np.ceil(days) - days) * 24  # hours from the ask to this post's time of day
-    count = own.total(earlier)
-    for hours in (1, 4, 12):
-        usual = earlier & ((ahead < hours + 0.5) | (ahead > 23.5))
-        yield f"usual_next_{hours}h", log_odds(own.total(usual), count, (hours + 1) / 24, 20)
+    # Each earlier visit counts about once, a recent one more. Today's would only repeat `idle`.
+    weight = np.minimum(own.gap / HOUR + 0.1, 1) * (0.2 + fade(own.age, 60 * DAY))
+    hours_ahead = 23 - (own.age * (1 / HOUR)).astype(np.intp) % 24  # from the ask's time of day
+    slots = own.runs.owner * 24 + hours_ahead
+    day = np.bincount(slots, weight * (own.age > 12 * HOUR), len(idle) * 24).reshape(-1, 24) + 0.15
+    day /= day.sum(axis=1, keepdims=True)
+    for name, window in WINDOWS.items():
+        yield f"usual_{name}", np.log((day * window).sum(axis=1) / window.mean())
+    yield "clock_sine", np.sin(own.asked_at * (2 * np.pi / DAY))
+    yield "clock_cosine", np.cos(own.asked_at * (2 * np.pi / DAY))
+    yield "clock_weekend", weekday(own.asked_at + 6 * HOUR) >= 5
     # Of their earlier silences that lasted as long as this one, how many ended soon after?
     beyond = own.gap - own.spread(idle)
     as_long = (beyond > 0) & (own.gap < np.inf)
@@ -91,7 +119,7 @@ def _rhythm(own: Trail, idle: Floats) -> Columns:
         yield f"returns_{name}", log_odds(own.total(as_long & (beyond < SPANS[name])), count, 0.3)
 
 
-def _manner(own: Trail, targets: Floats) -> Columns:
+def _manner(own: Trail, targets: NDArray[Any]) -> Columns:
     recent = fade(own.spread(own.runs.ends) - 1.0 - np.arange(len(targets)), 8)
     count, recent_count = own.runs.sizes.astype(np.float64), own.total(recent)
     habits = {"addressing": targets >= 0, "asking": own["question"], "replying": own["is_reply"]}
@@ -106,7 +134,7 @@ def _manner(own: Trail, targets: Floats) -> Columns:
     yield "share_reposts", own.total(own["repost"]) / (count + 1)
 
 
-def _replies(own: Trail, heard: Trail, targets: Floats, idle: Floats) -> Columns:
+def _replies(own: Trail, heard: Trail, targets: NDArray[Any], idle: Floats) -> Columns:
     following = own.following(heard)
     delay, back_after = reply_delays(own, heard, targets, following), own.delay(heard, following)
     # What came before their oldest post in view cannot be judged if older posts were cut off.
@@ -127,6 +155,9 @@ def _replies(own: Trail, heard: Trail, targets: Floats, idle: Floats) -> Columns
     for kind in ("mentions", "alike"):
         came = heard.total(weights[kind] * (back_after <= HOUR))
         yield f"appears_{kind}", log_odds(came, heard.total(weights[kind]))
+    direct = own.delay(heard, next_match(targets, heard["author"], following)) <= HOUR
+    for kind, weight in kinds.items():
+        yield f"names_{kind}", log_odds(heard.total(weight & direct), heard.total(weight))
     answered = judged & (delay < np.inf)
     total_delay = heard.total(answered * log_span(delay))
     yield "reply_time", (total_delay + np.log(20 * MINUTE)) / (heard.total(answered) + 1)
@@ -173,6 +204,16 @@ def _surroundings(asks: Asks, own: Trail, addresses: Addresses) -> Columns:
         if name == "thread":
             yield "thread_size", np.log1p(place.runs.sizes)
             yield "thread_opener", place.total(theirs & ~place["is_reply"])
+    threads = own["thread"]
+    stayed = (threads >= 0) & (threads == own.spread(own.last(threads, -1)))
+    yield "thread_posts", np.log1p(own.total(stayed))
+    opened = own.where((threads >= 0) & ~own["is_reply"])
+    yield "thread_starts", np.log1p(opened.total(fade(opened.age, DAY)))
+    anyone = asks.trail(history.by_time, np.zeros_like(channel), NEARBY_POSTS)
+    yield "community_idle", log_span(anyone.last(anyone.age, LONG_AGO))
+    yield "community_pace", log_span(anyone.last(anyone.age, LONG_AGO, back=NEARBY_POSTS))
+    since = anyone.age < anyone.spread(own.last(own.age, LONG_AGO))
+    yield "community_since", np.log1p(anyone.total(since))
     yield "channel_pace", log_span(room.last(room.age, LONG_AGO, back=10))
     addressing = addresses.target[room.runs.rows] >= 0
     yield "channel_addressing", room.total(addressing) / (room.runs.sizes + 1)

@@ -1,61 +1,128 @@
-"""The default model."""
+"""Training the default model: a blend of hazard models on behaviour, drawn to the built-in one."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
+from operator import add
+from typing import Any
 
 import numpy as np
 
-from askbot.contracts.model import Bools, Floats
+from askbot.contracts.model import Floats, Ints
 from askbot.contracts.records import Outcome
-from askbot.contracts.time import say_span
 from askbot.history import HistoryView
 
+from . import files
 from .behaviour import behaviour_features
+from .labels import members_asks
 from .linear import fit_linear
 from .matrix import Features
-from .survival import Waits, chance
+from .model import Correction, Describe, Model, describe_asks
+from .network import Network, fit_network
+from .survival import ENDS, Waits
+
+FOLDS = 5
+MOST_EXTRAS = 20_000  # of each sort; the latest are kept
+PRIOR_WORTH = 1000  # with this many local rows, the built-in model counts for half
+LINEAR_SHARE, LINEAR_PENALTY, FINAL_PENALTY = 0.25, 400.0, 10_000.0
+ASK, QUESTION, REMARK = range(3)
+_WEIGHTS = np.array([1.0, 1.0, 0.5])
 
 
 @dataclass(frozen=True)
-class HazardForecast:
-    hazards: Floats
+class Behaviour:
+    names: tuple[str, ...]
+    kind: str = "default"
+    describe: Describe = behaviour_features
+
+    def encode(self, features: Features) -> Floats:
+        return features.columns(self.names)
+
+    def saved(self) -> tuple[dict[str, Any], files.Arrays]:
+        return {"features": self.names}, {}
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Rows to learn from. Those of the sort `ASK` are what the model is to predict."""
+
     features: Features
-
-    def within(self, seconds: float | Floats) -> Floats:
-        return chance(self.hazards, seconds)
-
-    def reasons(self, index: int) -> list[str]:
-        idle = np.exp(self.features["idle"][index]) - 10
-        posts = np.expm1(self.features["posts_1w"][index])
-        return [f"posted {say_span(idle)} ago", f"about {posts:.0f} posts a week"]
+    waits: Waits
+    times: Floats
+    sorts: Ints
 
 
-@dataclass(frozen=True)
-class DefaultModel:
-    weights: Floats
-    intercepts: Floats
-    held_hazards: Floats
-    held_after: Floats
+def gather_examples(history: HistoryView, asks: Sequence[Outcome]) -> Examples:
+    """The asks, and whatever else members said to each other before the last of them.
 
-    def forecast(
-        self,
-        history: HistoryView,
-        people: Sequence[str],
-        asked_at: float | Floats,
-        channels: Sequence[str] | None = None,
-    ) -> HazardForecast:
-        features = behaviour_features(history, people, asked_at, channels)
-        return HazardForecast(features.values @ self.weights + self.intercepts, features)
+    A remark is answered less often than a question, but by the same people at the same hours, and
+    there are several for each question. That is what lets a few hundred asks go far.
+    """
+    past = replace(history, now=min(history.now, max(ask.asked_at for ask in asks)))
+    given = {(ask.person, ask.asked_at) for ask in asks}
+    groups = [list(asks)] + [
+        [o for o in members_asks(past, questions) if (o.person, o.asked_at) not in given][
+            -MOST_EXTRAS:
+        ]
+        for questions in (True, False)
+    ]
+    rows = [outcome for group in groups for outcome in group]
+    return Examples(
+        describe_asks(behaviour_features, history, rows),
+        Waits.of(rows),
+        np.array([outcome.asked_at for outcome in rows]),
+        np.repeat([ASK, QUESTION, REMARK], [len(group) for group in groups]),
+    )
 
-    def held_out(self, within: float) -> tuple[Floats, Bools]:
-        return chance(self.held_hazards, within), self.held_after <= within
 
-    def learn(self, history: HistoryView, outcomes: Sequence[Outcome]) -> "DefaultModel":
-        if not outcomes:
-            return self
-        at = np.array([o.asked_at for o in outcomes])
-        people, channels = [o.person for o in outcomes], [o.channel for o in outcomes]
-        hazards = self.forecast(history, people, at, channels).hazards
-        spells = Waits.of(outcomes).spells(hazards)
-        _, shift = fit_linear(np.empty((len(at), 0)), *spells, hazards, 1.0, 3.0)
-        return replace(self, intercepts=self.intercepts + shift)
+def train_default(history: HistoryView, asks: Sequence[Outcome], prior: Model, seed: int) -> Model:
+    return fit_default(gather_examples(history, asks), prior, seed)
+
+
+def fit_default(
+    examples: Examples, prior: Model | None, seed: int, ignored: tuple[str, ...] = ()
+) -> Model:
+    """The mean of five fits that each leave out one stretch of time, calibrated on what they left.
+
+    Features whose names start as `ignored` get no weight.
+    """
+    names, x = examples.features.names, examples.features.values
+    asked = examples.sorts == ASK
+    center, spread = x[asked].mean(axis=0), np.maximum(x[asked].std(axis=0), 0.25)
+    start = Network.linear(np.zeros((len(names), len(ENDS))), np.zeros(len(ENDS)))
+    events, at_risk = examples.waits.spells(prior.network(x) if prior else start(x))
+    weights = _WEIGHTS[examples.sorts][:, None]
+    events, at_risk = events * weights, at_risk * weights
+    if prior:
+        start = prior.network * (PRIOR_WORTH / (PRIOR_WORTH + len(x)))
+        spread = (spread + prior.spread) / 2
+    start += Network.linear(
+        np.zeros_like(start.direct), fit_linear(x[:, :0], events, at_risk, start(x), 1.0)[1]
+    )
+    spread = np.where([name.startswith(ignored) for name in names], np.inf, spread)
+    sort_flags = 3.0 * np.column_stack((~asked, examples.sorts == REMARK))
+    scaled, offset = np.hstack(((x - center) / spread, sort_flags)), start(x)
+
+    # Whole stretches are left out, since asks in one conversation share their fate.
+    cuts = np.quantile(examples.times[asked], np.arange(1, FOLDS) / FOLDS)
+    folds = cuts.searchsorted(examples.times, side="right")
+    if len(np.unique(folds[asked])) < FOLDS:  # many were asked at one moment
+        folds = np.arange(len(x)) % FOLDS
+    fits, hazards = [], offset.copy()
+    for fold in range(FOLDS):
+        rows = [part[folds != fold] for part in (scaled, events, at_risk, offset)]
+        linear = Network.linear(*fit_linear(*rows, LINEAR_PENALTY))
+        blend = linear * LINEAR_SHARE + fit_network(*rows, seed + fold) * (1 - LINEAR_SHARE)
+        fits.append(blend.unscaled(center, 1 / spread))
+        hazards[folds == fold] += fits[-1](x[folds == fold])
+
+    x, hazards, folds, waits = x[asked], hazards[asked], folds[asked], examples.waits.rows(asked)
+    held = np.empty_like(hazards)
+    for fold in range(FOLDS):
+        out = folds == fold
+        correction = Correction.fit(hazards[~out], x[~out], spread, waits.rows(~out), FINAL_PENALTY)
+        held[out] = correction(hazards[out], x[out])
+    network = start + reduce(add, fits) * (1 / FOLDS)
+    network = Correction.fit(hazards, x, spread, waits, FINAL_PENALTY).of(network)
+    spread = np.where(np.isinf(spread), 1.0, spread)
+    return Model(Behaviour(names), network, center, spread, held, waits, len(x))

@@ -8,41 +8,46 @@ from .survival import ENDS, sigmoid
 
 _STEP = np.linspace(-1, 1, len(ENDS))
 SHAPES = np.array([np.ones(len(ENDS)), _STEP, _STEP**2 - 0.4])
+"""A feature's effect over the spells is a sum of these: flat, sloping and bowed."""
+
+# Intercepts are expected to move together, and less so each on its own.
+_INTERCEPT_RIDGE = np.linalg.inv(SHAPES.T @ SHAPES + np.eye(len(ENDS)) / 4)
 
 
 def fit_linear(
-    x: Floats, events: Floats, at_risk: Floats, offset: Floats, penalty: float, level: float = 1.0
+    x: Floats, events: Floats, at_risk: Floats, offset: Floats, penalty: float | Floats
 ) -> tuple[Floats, Floats]:
-    """The weights and intercepts that best correct `offset`, by Newton's method.
+    """Each spell's weights and intercept that best correct `offset`, by Newton's method.
 
-    Both are drawn to zero, by `penalty` and by `level`, so that few asks change little.
-    scikit-learn has no offsets.
+    All are drawn to zero, so that few asks change little. scikit-learn has no offsets.
     """
-    spells, width = len(ENDS), x.shape[1]
-    x = np.column_stack((x, np.ones(len(x))))
-    # `expand` turns the free parameters into each spell's weights and intercept.
-    expand = np.zeros((spells, width + 1, (width + 1) * len(SHAPES) + spells))
-    expand[:, :, :-spells] = np.kron(SHAPES.T[:, None, :], np.eye(width + 1))
-    expand[:, -1, -spells:] = 0.5 * np.eye(spells)
-    ridge = np.append(np.tile([*[penalty] * width, level], len(SHAPES)), [level] * spells)
+    width, spells = x.shape[1], len(ENDS)
+    ridge = np.diag(np.append(np.tile(penalty * np.ones(width), len(SHAPES)), np.zeros(spells)))
+    ridge[-spells:, -spells:] = _INTERCEPT_RIDGE
+
+    def unpack(free: Floats) -> tuple[Floats, Floats]:
+        return free[:-spells].reshape(len(SHAPES), width).T @ SHAPES, free[-spells:]
+
+    def hazards(free: Floats) -> Floats:
+        weights, intercepts = unpack(free)
+        return offset + x @ weights + intercepts
 
     def loss(free: Floats) -> float:
-        z = offset + x @ (expand @ free).T
-        return float((at_risk * np.logaddexp(0, z) - events * z).sum() + ridge @ free**2 / 2)
+        z = hazards(free)
+        return float((at_risk * np.logaddexp(0, z) - events * z).sum() + free @ ridge @ free / 2)
 
     free = np.zeros(len(ridge))
     for _ in range(50):
-        hazard = sigmoid(offset + x @ (expand @ free).T)
+        hazard = sigmoid(hazards(free))
         slope, bend = at_risk * hazard - events, at_risk * hazard * (1 - hazard)
-        gradient, hessian = ridge * free, np.diag(ridge)
-        for spell, part in enumerate(expand):
-            gradient += slope[:, spell] @ x @ part
-            hessian += part.T @ ((x.T * bend[:, spell]) @ x) @ part
+        gradient = ridge @ free + np.append(SHAPES @ slope.T @ x, slope.sum(axis=0))
+        among = np.block([[(x.T * (bend @ (a * b))) @ x for b in SHAPES] for a in SHAPES])
+        across = np.vstack([x.T @ (bend * shape) for shape in SHAPES])
+        hessian = ridge + np.block([[among, across], [across.T, np.diag(bend.sum(axis=0))]])
         step, before = np.linalg.solve(hessian, gradient), loss(free)
-        while loss(free - step) > before + 1e-9:
+        while loss(free - step) > before + 1e-6:
             step /= 2
         free -= step
-        if gradient @ step < 1e-3:
+        if gradient @ step < 0.05:
             break
-    fitted = (expand @ free).T
-    return fitted[:-1], fitted[-1]
+    return unpack(free)
