@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from askbot.contracts.time import DAY, HOUR, MINUTE, WEEK
 
 from .numbers import HEDGE, NUMBER, TO, Amount, digits, pick
-from .words import NEGATION, pattern
+from .words import NEGATION, pattern, terms
 
 _UNITS = {
     name: seconds
@@ -37,6 +37,12 @@ _REWRITES = [
         (rf"\b(?:a )?couple{_OF_A}(?:more )?(?={_WHOLE_UNIT})", "2 "),
         (rf"\b(?:a )?(?:few|handful of) (?={_WHOLE_UNIT})", "3 "),
         (r"\b(?:a|1) dozen\b", "12"),
+        (r"\b(?:the )?(?:better|best) part of an? ", "0.75 "),
+        (
+            rf"(?:^|(?<=about )|(?<=like )|(?<=maybe ))(\d?[05])(?:,? |/)(\d[05]) ?(?={_UNIT})",
+            r"\1-\2 ",
+        ),
+        (r"^(?:just )?(?:1|a) (?:sec|second|min|minute)\W+(?:checking|let me|ill|i will|brb)", ""),
         (rf"(?<=\d) of (?:an? )?(?={_UNIT})", " "),
         (
             rf"""(?<!times )(?<!once )(?<!twice )(?<!what )\ban? (?:(?:good|full|solid|whole|entire) )?
@@ -61,8 +67,11 @@ _JOINS = re.compile(r",? ?(?:and |& )?")
 _TO = re.compile(TO)
 
 # A span of time that is not the one asked about: when, how often, or how long something else is.
-_OTHER_AFTER = pattern(r"""(?: or so| ish)? (?:ago|back|earlier|early|late|later|old|away|prior|ahead|from now|to spare
+_OTHER_AFTER = pattern(r"""(?: or so| ish)? (?:ago|back(?! in| then)|earlier|early|late|later|old|away|prior|ahead|from now|to spare
     |to go|left|until|till|before(?! (?:i|we) (?:got|was|were|could))|after|in advance|notice|a (?:day|week)|per)\b""")
+_OTHER_EVEN_IF_SPENT = pattern(
+    r" (?:ago|for (?:my|our|the) (?:bags?|luggage|food|shuttle|coffee))\b"
+)
 _OTHER_THING = r"(?:flight|layover|drive|driving|drove|ride|delay|delayed|connection|walk|commute|trip|uber|taxi|slept|meeting)"
 _OTHER_NEAR = pattern(rf"""\b{_OTHER_THING}(?: (?:is|was|of|by|for|took|takes|got|been|about|like|here|there))* ?¦
     |¦ (?:long )?{_OTHER_THING}\b""")
@@ -73,10 +82,10 @@ _OTHER_BEFORE = pattern(rf"""(?:\b(?:every|last|past|next|ask me in|give me|gimm
 
 # A number with no unit counts only where nothing else could be meant.
 _BARE_BEFORE = pattern(rf"""(?:^ ?(?:(?:oh|um|uh|hm+|well|ok|sorry|oops|no|yes|yeah|id|i|it|its) )*
-    |\b(?:took(?: me| us)?|takes|waited(?: for)?|(?:wait|it|mine|line|queue|security|today|total)(?: time)?(?: was| is|:)
-        |(?:through|thru|done|out|cleared) in|actually|i meant?|make that|closer to|correction:?|edit:?|{HEDGE}) )
+    |\b(?:took(?: me| us)?|takes|waited(?: for)?|(?:wait|it|mine|line|queue|security|today|total)(?: time)?(?: was| is|:)|today
+        |(?:through|thru|done|out|cleared) in|actually|really|now|i meant?|make that|closer to|correction:?|edit:?|{HEDGE}) )
     (?:{HEDGE} )*[~<>≈]? ?$""")
-_BARE_AFTER = pattern(r"""\+?(?:\W*$| (?:ish|or so|or less|tops|max|at|for|in|with|today|this|now|i|maybe|total
+_BARE_AFTER = pattern(r"""\+?(?:\W*$| (?:ish|or so|or less|tops|max|at|for|in|with|today|this|right now|now|i|maybe|total
     |give or take|when|to get|from|if|lol|here|just|probably|on|tonight|yesterday|last|plus|easy|flat)\b)""")
 _WHEN = pattern(rf"\b(?:at|by|until|till|from|there|arrived|left|came|landed)(?: {HEDGE})* $")
 _CLOCK_TIMES = pattern(r"""\b(?:line|queue|joined|arrived|got (?:in|there)|started|entered|from|in)\b[a-z ]{0,20}?
@@ -85,7 +94,8 @@ _CLOCK_TIMES = pattern(r"""\b(?:line|queue|joined|arrived|got (?:in|there)|start
 _NO_WAIT = pattern(r"""\b(?:(?:no|0|without(?: a| any)?|(?:wasnt|isnt|not)(?: even| really)? (?:a|any)) (?:real |actual )?
         (?:lines?|wait(?:ing)?|queues?|queuing|lineup)\b(?! for (?:coffee|food)| time (?:posted|shown)|,? (?:i|actually|that|its?)\b(?<!, i)(?<!, it))
     |(?:walk|breez|sail|went|go|got|flew|zipp|cruis|stroll|waltz)\w* (?:right|straight) (?:through|thru|in|up|on)
-    |(?:breez|sail|waltz)\w+ (?:through|thru)|(?:didnt|did not) (?:even )?(?:have to |need to )?(?:wait|queue)(?: at all)?(?! \w)
+    |(?:(?:breez|sail|waltz)\w+|^straight|^right) (?:through|thru)
+    |(?:didnt|did not) (?:even )?(?:have to |need to )?(?:wait|queue)(?: at all)?(?! \w)
     |(?:nobody|no thing|noone|no body|not a soul) (?:was )?(?:in (?:the )?(?:line|queue|front)|ahead|waiting)
     |(?:line|queue|security|checkpoint|it|place) (?:was|is) (?:\w+ly )?(?:empty|deserted|instant|non ?existent)
     |no time at all|^(?:\w+ly )?(?:none|nothing|nil|empty|instant\w*|immediate\w*)(?: at all)?(?=\W*$|[,.!]))""")
@@ -101,8 +111,8 @@ def read_duration(text: str, question: str = "", bare: float = MINUTE) -> float 
         bare = _UNITS[named[1]]
     amounts = []
     for amount in _amounts(text):
-        if amount.unit and amount.denied:  # "not 2 hours, more like 3"
-            bare = _UNITS[amount.unit] if " 1 " not in f" {amount.value / HOUR:g} " else bare
+        if amount.unit and amount.denied and amount.value > HOUR:  # "not 2 hours, more like 3"
+            bare = _UNITS[amount.unit]
         if amount.unit and not _is_other_time(amount, question.lower()):
             amounts.append(amount)
         elif not amount.unit and _is_bare_duration(amount):
@@ -155,8 +165,9 @@ def _sums(text: str) -> Iterator[tuple[tuple[int, int], float, str]]:
 
 def _is_other_time(amount: Amount, question: str) -> bool:
     near = _OTHER_NEAR.search(f"{amount.before}¦{amount.after}")
-    marked = near or _OTHER_AFTER.match(amount.after)
-    if marked and not any(word[:4] in question for word in re.findall(r"[a-z]{3,}", marked[0])[:1]):
+    spent = re.search(r"\b(?:took|waited|spent)\b", amount.before)
+    marked = near or (_OTHER_AFTER if not spent else _OTHER_EVEN_IF_SPENT).match(amount.after)
+    if marked and not any(word in question for word in terms(marked[0]) or [marked[0]]):
         return True  # unless that is just what was asked: "How long was the delay?"
     return bool(_OTHER_BEFORE.search(amount.before))
 

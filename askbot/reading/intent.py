@@ -8,7 +8,7 @@ from askbot.contracts.answers import AnswerKind, Intent, Reading
 from askbot.contracts.records import Question
 
 from .cleaning import clean
-from .consent import says_stop, wants_to_start, wants_to_stop
+from .consent import is_about_stopping, wants_to_start, wants_to_stop
 from .corrections import retracts
 from .language import is_foreign
 from .referrals import HANDLE, referrals, without_addressees
@@ -123,7 +123,7 @@ def _role(clause: str, question: Question, stop: bool) -> Intent:
     words = plain(clause)
     short = words.count(" ") < 14
     counts = any(map(str.isdigit, words))
-    if stop and says_stop(clause, length=1) and not words[:1].isdigit():
+    if stop and is_about_stopping(clause) and not words[:1].isdigit():
         return "stop"
     if not short:
         return "answer"

@@ -65,7 +65,7 @@ _ASKS_PRICE = re.compile(
 )
 _NOT_A_MEASURE = pattern(r" (?:ago|later|earlier|of us|of them said)\b")
 _A_DATE_OR_HOUR = pattern(rf"\b(?:(?:back )?in|since|at|until)(?: {HEDGE})? $")
-_NOTHING = pattern(r"^\W*(?:none|nothing|nobody|nil)(?: at all| left)?\s*(?:[,.!]|$)")
+_NOTHING = pattern(r"^\W*(?:none|nothing|no thing|nobody|nil)(?: at all| left)?\s*(?:[,.!]|$)")
 _FREE = pattern(
     r"(?<!feel )(?<!-)\b(?:free\b(?! to| time| wifi)|no (?:charge|cost|fee)|(?:paid|costs?) nothing)"
 )

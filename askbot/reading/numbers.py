@@ -47,7 +47,7 @@ _MIXED = pattern(
 _CLAUSE_BREAK = re.compile(r"[,;!?()\n—]|\.(?!\d)| - |\b(?:but|and|then|though|so|while|vs)\b")
 _DENIED = pattern(rf"""\b(?:not|wasnt|isnt|never|instead of|rather than|nowhere near|didnt (?:take|wait|pay|cost))
     (?: the| exactly| {HEDGE}(?<!over)(?<!more than))? ?$""")
-_LABEL = pattern(r"""(?:\b(?:gate|terminal|flight|room|floor|lane|line number|platform|route|bus|seat|row|zone
+_LABEL = pattern(r"""(?:\b(?:gate|terminal|flight|room|floor|lane|line number|call|phone|ext|platform|route|bus|seat|row|zone
     |group|version|v|number|no|exit|door|checkpoint|concourse|level|page|step|since|covid|iphone|windows
     |jan|feb|march|april|june|july|aug|sept|oct|nov|dec) ?|#)$""")
 _CLOCK = pattern(r" ?(?:[ap]\.?m\b|o ?clock|st\b|nd\b|rd\b|th\b|[:/]\d)")

@@ -11,7 +11,7 @@ _HANDLES = rf"({_HANDLE}(?:{_AND}{_HANDLE}){{0,4}})"
 _PEOPLE = rf"((?:{_HANDLE}|{_NAME})(?:(?:{_AND}{_HANDLE}| or {_NAME}| and {_NAME})){{0,4}})"
 _KNOWS = """(?: (?:from|in|on) (?:the )?\\w+(?: team)?)?(?:,? (?:probably|definitely|surely|usually))?
     (?: (?:would|will|might|may|should|could|can)(?: probably| definitely)?
-         (?:know|tell you|answer|be able to|have (?:an|a better) idea|be (?:the|a) (?:\\w+ )?(?:person|one))
+        [ ](?:know|tell you|answer|be able to|have (?:an|a better) idea|be (?:the|a) (?:\\w+ )?(?:person|one))
     | knows?\\b| (?:is|are) (?:the|your|our) (?:\\w+ )?(?:person|expert|guy|one to|owner|go-to))"""
 _REFERRAL = pattern(rf"""
     (?i:\b(?:ask|asking|check with|talk to|speak (?:to|with)|reach out to|(?:question|one) for)) {_PEOPLE}

@@ -8,19 +8,43 @@ from pathlib import Path
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 from .classifier import WEIGHTS, Features, bag, load_classifier
-from .words import NEGATION, fold, stem
+from .words import NEGATION, fold, plain, stem, word_set
 
 SHIPPED = WEIGHTS / "sentiment.npz"
 _MAX_CHARACTERS = 600  # VADER's time grows with the square of the length
 _TOKEN = re.compile(r"[:;]-?[()dp](?!\w)|[^\W\d_]{1,30}|[^\w\s]")
+_INDIFFERENT = re.compile(
+    r"(?:its |it is |it was |just )*(?:ok|okay|fine i guess|meh|so so|alright|average)"
+)
 _NEGATION = re.compile(NEGATION)
 
-_vader = cache(SentimentIntensityAnalyzer)
+# VADER was made for tweets, and lacks many of the words that people judge things with.
+_VERDICTS = {
+    2.0: word_set("""fast quick speedy snappy reliable accurate roomy spacious comfy cozy cosy tasty
+        affordable convenient intuitive sturdy durable stable smooth crisp handy seamless responsive
+        sleek polished unbeatable flawless underrated worthwhile"""),
+    -2.0: word_set("""slow sluggish laggy buggy flaky clunky glitchy unreliable inaccurate expensive
+        pricey overpriced cramped crowded flimsy bland stale overrated bloated outdated unusable
+        unintuitive unresponsive crashes crashing mediocre underwhelming smelly filthy ripoff"""),
+}
+
+
+@cache
+def _vader() -> SentimentIntensityAnalyzer:
+    vader = SentimentIntensityAnalyzer()
+    vader.lexicon.update({word: score for score, words in _VERDICTS.items() for word in words})
+    vader.emojis.update({"👍": "good", "👎": "bad", "❤": "love", "🔥": "great", "🤮": "awful"})
+    return vader
 
 
 @lru_cache(maxsize=20_000)
 def sentiment(text: str, model: Path = SHIPPED) -> str:
     """`positive`, `neutral` or `negative`."""
+    if _INDIFFERENT.fullmatch(plain(text)):
+        return "neutral"
+    compound = tone(text)["compound"] if text.count(" ") < 5 else 0
+    if abs(compound) > 0.25:  # a verdict of a few words, which tweets seldom are
+        return "positive" if compound > 0 else "negative"
     chances = load_classifier(model).chances(features(text))
     return max(chances, key=chances.__getitem__)
 

@@ -26,6 +26,8 @@ def train_sentiment(rows: Rows, out: Path) -> None:
 
 
 def train_yes_no(rows: Rows, out: Path) -> None:
+    """On the replies that the rules leave open. It uses the sentiment classifier's chances."""
+    rows = [row for row in rows if not polar.said_plainly(row["reply"], row["question"])]
     examples = [polar.features(row["reply"], row["question"]) for row in rows]
     _fit(examples, rows, out, strength=0.15, least=2)
 

@@ -9,17 +9,18 @@ from Stemmer import Stemmer
 MAX_READ = 4000
 """Characters of a reply in which a value is looked for. The rest is kept, and not read."""
 
-FUNCTION_WORDS = frozenset(
-    re.split(
-        r"\s+",
-        """a about after again all also am an and any are as at be because been before being both
-        but by can could did do does for from get got had has have he her here him his how i id if
-        ill im in into is it its ive just me more most much my of off on one only or other our out
-        over really she should so some than that thats the their them then there these they this
-        those to too up us very was we were what when where which while who why will with would
-        you your""",
-    )
-)
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+FUNCTION_WORDS = word_set("""
+    a about after again all also am an and any are as at be because been before being both
+    but by can could did do does for from get got had has have he her here him his how i id if
+    ill im in into is it its ive just me more most much my of off on one only or other our out
+    over really she should so some than that thats the their them then there these they this
+    those to too up us very was we were what when where which while who why will with would
+    you your""")
 NEGATION = (
     r"(?:no|not|never|nor|neither|hardly|cannot|without"
     r"|(?:do|does|did|is|was|are|were|has|have|had|ca|wo|would|could|should|ai)nt)"

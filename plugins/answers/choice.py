@@ -18,7 +18,7 @@ _BY_PLACE = pattern(rf"""(?:(?:id|i|would|ill|go|with|for|pick|choose|vote|say|p
     (?:(?:option|number|choice|no) )?(?:(?P<number>\d\d?)(?:st|nd|rd|th)?|(?P<letter>[a-h])
     |(?P<word>{"|".join(_ORDINALS)}|former|latter|last))(?: (?:one|option|choice|please|for me|for sure))*""")
 _AGAINST = pattern(rf"""\b(?:(?!no )(?:{NEGATION})|^no|over|than|instead of|except|anything but|avoid|skip|used to
-    |(?:switched|moved|migrated|away) (?:from|off)|beats|ditched|dropped|prefer \w+ to)\b(?: (?!to\b)\w+| to (?=be|use|like)\w+){{0,3}} ?$""")
+    |(?:switched|moved|migrated|away) (?:from|off)|beats|ditched|dropped)\b(?: (?!to\b)\w+| to (?=be|use|like)\w+){{0,3}} ?$""")
 _FAILS = pattern(
     rf" ?(?:(?:is|was|would|will|does) )?(?:{NEGATION}(?! bad| (?:a )?(?:doubt|question|contest))|too|out)\b"
 )
@@ -40,7 +40,7 @@ class Choice(Category):
         merits: dict[str, int] = {}
         for words in parts:
             for choice, before, after in _mentions(words, names):
-                merits[choice] = _merit(before, after)
+                merits[choice] = _merit(before, after, "prefer" in words)
         if not merits:
             return _by_place(parts, choices)
         best = [choice for choice, merit in merits.items() if merit == max(merits.values()) > 0]
@@ -113,15 +113,16 @@ def _nearest(word: str, names: list[str]) -> str:
     return (
         begun[0]
         if len(begun) == 1
-        else next(iter(get_close_matches(word[:30], alike, 1, 0.85)), word)
+        else next(iter(get_close_matches(word[:30], alike, 1, 0.84)), word)
     )
 
 
-def _merit(before: str, after: str) -> int:
+def _merit(before: str, after: str, preferred: bool) -> int:
+    """Below zero if the choice is turned down. `preferred` is for `I prefer X to Y`."""
     compared = re.search(r"\b(?:over|than|beats|instead)\b", after)
     nearby = before.split()[-2:] + ([] if compared else after.split()[:3])
     disliked = sum(map(valence, nearby)) < -1.5 and not re.search(r"\b(?:no|not)\b", after)
-    if _AGAINST.search(before) or _FAILS.match(after) or disliked or before == "to":
+    if _AGAINST.search(before) or _FAILS.match(after) or disliked or (before == "to" and preferred):
         return -1
     return 1 + bool(_FOR.search(f"{before} {after}"))
 

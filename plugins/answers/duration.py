@@ -7,11 +7,14 @@ from pydantic import Field
 from askbot.contracts.answers import Reading, Voice
 from askbot.contracts.options import Span
 from askbot.contracts.records import Question
-from askbot.contracts.time import HOUR, MINUTE, say_span
+from askbot.contracts.time import DAY, HOUR, MINUTE, say_span
 from askbot.reading.durations import read_duration
 
 from .estimate import Estimate, estimate
 from .quantity import Quantity
+
+
+_LONGEST = 100 * 365 * DAY  # "900 years" is a figure of speech
 
 
 class Duration(Quantity):
@@ -20,7 +23,7 @@ class Duration(Quantity):
 
     def read(self, text: str, question: Question) -> Reading | None:
         seconds = read_duration(text, question.text, self.unit)
-        return None if seconds is None else Reading(seconds, "s")
+        return None if seconds is None or seconds > _LONGEST else Reading(seconds, "s")
 
     def say(self, value: float, unit: str) -> str:
         return say_span(value) if value else "0 minutes"

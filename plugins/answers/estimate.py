@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from itertools import accumulate
-from statistics import median
+from itertools import accumulate, compress
+from statistics import median, median_low
 
 from msgspec import Struct
 from scipy.special import stdtrit
@@ -11,7 +11,7 @@ from scipy.special import stdtrit
 CONFIDENCE = 0.9
 _LEAST_WEIGHT = 0.1  # old reports fade, but a slow inquiry still uses them all
 _OUTLYING_DEVIATIONS = 4.0
-_OUTLYING_RATIO = 3.0
+_OUTLYING_RATIO = 3.5
 _SIGMA_PER_MAD = 1.4826
 
 
@@ -28,7 +28,7 @@ def recency(times: Sequence[float], half_life: float) -> list[float]:
 
 
 def weighted_median(values: Sequence[float], weights: Sequence[float]) -> float:
-    """Interpolated between the middles of the weights, so equal weights give the plain median."""
+    """Where the weights balance, give or take, between two values, it is their midpoint."""
     ranked = sorted(zip(values, weights, strict=True))
     totals = list(accumulate(weight for _, weight in ranked))
     half = totals[-1] / 2
@@ -56,16 +56,13 @@ def estimate(values: Sequence[float], weights: Sequence[float], grain: float = 1
     if len(values) == 1:
         return Estimate(values[0], None, (True,))
     # People err by ratios. asinh is a logarithm that also takes zero and less.
-    knee = max(median(map(abs, values)) / 4, 0) or grain
+    knee = median_low(map(abs, values)) / 4 or 5 * grain
     scaled = [math.asinh(value / knee) for value in values]
     centre = weighted_median(scaled, weights)
     distances = [abs(value - centre) for value in scaled]
     reach = _OUTLYING_DEVIATIONS * _SIGMA_PER_MAD * median(distances)
     kept = tuple(distance <= max(reach, math.log(_OUTLYING_RATIO)) for distance in distances)
-    values, scaled, weights = (
-        [item for item, keep in zip(items, kept, strict=True) if keep]
-        for items in (values, scaled, weights)
-    )
+    values, scaled, weights = (list(compress(items, kept)) for items in (values, scaled, weights))
     value = weighted_median(values, weights)
     mean, margin = mean_and_margin(scaled, weights)
     low, high = (knee * math.sinh(max(-50, min(mean + side * margin, 50))) for side in (-1, 1))

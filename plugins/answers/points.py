@@ -79,7 +79,8 @@ def alike(first: Sentence, second: Sentence, subject: frozenset[str]) -> bool:
 
 
 def joined(points: Sequence[Point]) -> str:
-    """Sentences in a row. Each ends with a stop, and code stands on lines of its own."""
-    texts = (point.lead.text for point in points)
-    ended = (text + "." * (text[-1].isalnum() and "://" not in text.split()[-1]) for text in texts)
-    return " ".join(f"\n{text}\n" if text.startswith("```") else text for text in ended).strip()
+    """Sentences in a row, each with its full stop; or on lines of their own, beside a list."""
+    texts = [point.lead.text for point in points]
+    if any("\n" in text for text in texts):
+        return "\n".join(texts)
+    return " ".join(text + "." * (text[-1].isalnum() and "://" not in text) for text in texts)

@@ -3,7 +3,10 @@
 from abc import abstractmethod
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import compress
+from statistics import median_high, median_low
 
+from msgspec.structs import replace
 from pydantic import Field
 
 from askbot.contracts.answers import Answer, AnswerKind, Statement, Voice
@@ -15,6 +18,10 @@ from .estimate import Estimate, estimate, recency
 from .evidence import ENOUGH, NO_ANSWER, TOO_FEW, cites, marked, source, thin
 
 _MOST_LISTED = 6  # beyond this many different values, statements give ranges
+_GULF = 10
+_LEFT_OUT = "Left out: "
+
+Report = tuple[float, Voice]
 
 
 class Quantity(AnswerKind):
@@ -43,42 +50,19 @@ class Quantity(AnswerKind):
             return NO_ANSWER
         unit, measured = self.measure(voices, question)
         reports = [(x, voice) for x, voice in zip(measured, voices, strict=True) if x is not None]
-        if not reports:
-            return Answer(value=None, summary=f"Nobody gave an answer in {unit}.")
-        weights = recency([voice.at for _, voice in reports], self.half_life)
-        found = self.estimate([value for value, _ in reports], weights, question)
-        kept = [report for report, keep in zip(reports, found.kept, strict=True) if keep]
-        aside = [report for report, keep in zip(reports, found.kept, strict=True) if not keep]
-        counted = [voice for _, voice in kept]
-
-        summary = f"About {self.say(found.value, unit)}, from {source(counted)}"
-        if found.interval and len(kept) >= ENOUGH:
-            summary += f" (90% interval: {self._between(*found.interval, unit)})"
-        caveats = list(thin(counted))
-        values = sorted(value for value, _ in kept)
-        low, high = values[len(values) // 4], values[-1 - len(values) // 4]
-        if high - low > self.yardstick(found.value, question) or len(aside) * 3 > len(reports):
-            summary += ". The replies disagree"
-            everything = [value for value, _ in reports]
-            caveats.append(
-                f"Replies run from {self._between(min(everything), max(everything), unit)}."
-            )
-        statements = self._statements(kept, unit) + self._statements(aside, unit, "Left out: ")
-        if aside:
-            caveats.append(f"Left out {count(len(aside), 'reply', 'replies')} far from the rest.")
-        if others := [voice for x, voice in zip(measured, voices, strict=True) if x is None]:
-            caveats.append(f"Left out {count(len(others), 'reply', 'replies')} not in {unit}.")
-            for voice in others:
-                said = self.say(float(voice.reading.value), voice.reading.unit)
-                statements.append(Statement(f"Left out: {said} ({marked([voice])})", voice.cites))
-        return Answer(
-            value=found.value,
-            summary=f"{summary}.",
-            statements=tuple(statements),
-            voices=len(voices),
-            unit=unit,
-            interval=found.interval,
-            caveats=tuple(caveats),
+        if reports:
+            answer = self._from_reports(reports, unit, question)
+        else:
+            answer = Answer(value=None, summary=f"Nobody gave an answer in {unit}.")
+        others = [voice for x, voice in zip(measured, voices, strict=True) if x is None]
+        statements, caveats = answer.statements, answer.caveats
+        for voice in others:
+            report = (float(voice.reading.value), voice)
+            statements += self._statements([report], voice.reading.unit, _LEFT_OUT)
+        if others:
+            caveats += (f"Left out {count(len(others), 'reply', 'replies')} not in {unit}.",)
+        return replace(
+            answer, statements=statements, caveats=caveats, voices=len(voices), unit=unit
         )
 
     def settled(self, voices: Sequence[Voice], question: Question) -> bool:
@@ -90,6 +74,40 @@ class Quantity(AnswerKind):
         low, high = answer.interval
         return (high - low) / 2 <= self.tolerance * self.yardstick(float(answer.value), question)
 
+    def _from_reports(self, reports: list[Report], unit: str, question: Question) -> Answer:
+        values = [value for value, _ in reports]
+        extent = self._between(min(values), max(values), unit)
+        if median_high(values) > _GULF * max(self.yardstick(median_low(values), question), 1):
+            return Answer(  # two camps of one size, and nothing to show which is joking
+                value=None,
+                summary=f"The replies disagree too much for an estimate: {extent}.",
+                statements=self._statements(reports, unit),
+            )
+        weights = recency([voice.at for _, voice in reports], self.half_life)
+        found = self.estimate(values, weights, question)
+        kept = list(compress(reports, found.kept))
+        aside = [report for report, keep in zip(reports, found.kept, strict=True) if not keep]
+        counted = [voice for _, voice in kept]
+
+        summary = f"About {self.say(found.value, unit)}, from {source(counted)}"
+        if found.interval and len(kept) >= ENOUGH:
+            summary += f" (90% interval: {self._between(*found.interval, unit)})"
+        caveats = thin(counted)
+        ranked = sorted(value for value, _ in kept)
+        middle_half = ranked[-1 - len(ranked) // 4] - ranked[len(ranked) // 4]
+        if middle_half > self.yardstick(found.value, question) or 3 * len(aside) > len(reports):
+            summary += ". The replies disagree"
+            caveats += (f"They run from {extent}.",)
+        if aside:
+            caveats += (f"Left out {count(len(aside), 'reply', 'replies')} far from the rest.",)
+        return Answer(
+            value=found.value,
+            summary=f"{summary}.",
+            statements=self._statements(kept, unit) + self._statements(aside, unit, _LEFT_OUT),
+            interval=found.interval,
+            caveats=caveats,
+        )
+
     def _between(self, low: float, high: float, unit: str) -> str:
         start, end = self.say(low, unit), self.say(high, unit)
         number, _, noun = start.partition(" ")
@@ -97,8 +115,8 @@ class Quantity(AnswerKind):
         return start if start == end else f"{number if same_noun else start} to {end}"
 
     def _statements(
-        self, reports: list[tuple[float, Voice]], unit: str, prefix: str = ""
-    ) -> list[Statement]:
+        self, reports: list[Report], unit: str, prefix: str = ""
+    ) -> tuple[Statement, ...]:
         alike: dict[float, list[Voice]] = defaultdict(list)
         for value, voice in reports:
             alike[value].append(voice)
@@ -110,4 +128,4 @@ class Quantity(AnswerKind):
             behind = [voice for value in band for voice in alike[value]]
             text = f"{prefix}{self._between(band[0], band[-1], unit)} ({marked(behind)})"
             statements.append(Statement(text, cites(behind)))
-        return statements
+        return tuple(statements)

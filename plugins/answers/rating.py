@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import compress
 
 from pydantic import Field
 
@@ -56,11 +57,9 @@ class Rating(Quantity):
         kept = [abs(value - centre) <= (top - bottom) * 0.55 for value in values]
         if kept.count(False) > 1 or len(values) < 4:  # two are a camp, and count
             kept = [True] * len(values)
-        scores, shares = (
-            [x for x, keep in zip(xs, kept, strict=True) if keep] for xs in (values, weights)
-        )
+        scores, shares = list(compress(values, kept)), list(compress(weights, kept))
         mean, margin = mean_and_margin(scores, shares)
-        margin = max(margin, (top - bottom) / 2 / len(scores))  # even if all agree so far
+        margin = max(margin, (top - bottom) / 3 / len(scores))  # even if all agree so far
         interval = max(mean - margin, min(bottom, *scores)), min(mean + margin, max(top, *scores))
         return Estimate(round(mean, 6), interval, tuple(kept))
 

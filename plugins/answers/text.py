@@ -22,6 +22,7 @@ _REACTION = pattern(r"""(?:(?:ok|okay|k|cool|nice|great|awesome|wow|neat|sweet|a
     |and|oh|ah|love it|indeed|exactly|1|thumbsup|smile|tada|joy|heart|slight smile|smiley)(?: |$))*""")
 _ADVICE = pattern(r"""\b(?:try|tried|use|using|run|set|call|check|go to|look|see|need|should|can|must|have to
     |recommend|suggest|because|instead|fix|fixed|works?|solution|make sure)\b""")
+_CONTINUES = pattern(r"```|\d\d?[.)] |[-*•] |(?i:then|after that|finally)\b")
 _ASIDE = pattern(
     r"\b(?:lol|haha+|thanks|thank|welcome|sorry|same (?:problem|issue|question)|me too|anyone)\b"
 )
@@ -65,6 +66,18 @@ def _says_something(text: str) -> bool:
     return "://" in text or not _REACTION.fullmatch(plain(text[:200]))
 
 
+@lru_cache(maxsize=4096)
+def _passages(text: str) -> list[str]:
+    """Sentences, but a list or a block of code stays whole and with the words that lead to it."""
+    passages: list[str] = []
+    for sentence in sentences(text[:MAX_READ]):
+        if passages and (passages[-1].endswith(":") or _CONTINUES.match(sentence)):
+            passages[-1] += f"\n{sentence}"
+        else:
+            passages.append(sentence)
+    return passages
+
+
 @lru_cache(maxsize=8192)
 def _worth(sentence: str) -> float | None:
     """What a sentence's own wording promises. None for a greeting, a pass and the like."""
@@ -86,7 +99,7 @@ def _worth(sentence: str) -> float | None:
 def _points(voices: Sequence[Voice], question: Question) -> list[Point]:
     """The best first: on the subject, concrete, early in its reply, and echoed by others."""
     subject = terms(question.text[:1000])
-    by_voice = [split(voice, sentences(str(voice.reading.value)[:MAX_READ])) for voice in voices]
+    by_voice = [split(voice, _passages(str(voice.reading.value))) for voice in voices]
     users = Counter(term for said in by_voice for term in {t for s in said for t in s.terms})
 
     def merit(sentence: Sentence) -> float:
