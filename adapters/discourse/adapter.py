@@ -148,10 +148,7 @@ class DiscourseAdapter(Adapter):
             if posts.created(action) < message.created_at - _CLOCK_SKEW:
                 break
             if action["topic_id"] == where[0] if where else action["post_number"] == 1:
-                if number := action.get("post_id"):
-                    row = await self.reader.post(number)
-                else:
-                    row = await self.reader.opening(action["topic_id"])
+                row = await self.reader.whole(action)
                 if row and markup.marker(message) in row["raw"]:
                     return row
         return None

@@ -62,30 +62,34 @@ class Categories:
         ]
 
     async def refresh(self) -> None:
-        now = self.client.host.now()
-        if now - self.read_at < FRESH_FOR:
-            return
+        if (now := self.client.host.now()) - self.read_at >= FRESH_FOR:
+            await self._list()
+            self.unlisted, self.read_at = {}, now
+
+    def reopen_doubts(self) -> None:
+        """A new post may bring the evidence that was lacking."""
+        self.unlisted = {number: row for number, row in self.unlisted.items() if row}
+
+    async def _list(self) -> None:
         rows = (await self.client.get("/site.json") or {}).get("categories")
         if not rows:
             listing = await self.client.get("/categories.json", include_subcategories="true")
             rows = (listing or {}).get("category_list", {}).get("categories", ())
         self.listed = {row["id"]: row for row in _with_children(rows)}
-        self.unlisted, self.read_at = {}, now
 
     async def _inquire(self, number: int) -> Json | None:
         """For a category that is new, or on a forum that lists only some, or none."""
         if shown := await self.client.get(f"/c/{number}/show.json"):
             return dict(shown.get("category", {}))
         if self.listed:
-            self.read_at = -math.inf
-            await self.refresh()
+            await self._list()
             return None
         visitor = await self.client.request("GET", "/posts.json", anonymous=True)
         if visitor.status == 200:
             public = any(row.get("category_id") == number for row in visitor.body["latest_posts"])
         else:
             public = await self._bot_is_a_plain_member()
-        return {"read_restricted": not public}
+        return {"read_restricted": False} if public else None
 
     async def _bot_is_a_plain_member(self) -> bool:
         """If so, it sees nothing that is kept from other members."""

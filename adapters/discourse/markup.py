@@ -21,7 +21,7 @@ _ADDRESS = re.compile(
     re.IGNORECASE,
 )
 _MARKUP = re.compile(r"[\\`*_~|$<>\[\]]|&(?=#?\w+;)|(?<=/)/|!\Z")
-_LINE_START = re.compile(r"^(\d{1,9}(?=[.)](?:\s|$)))?((?(1)[.)]|[-+=#:]))", re.MULTILINE)
+_LINE_START = re.compile(r"^( ?\d{1,9}(?=[.)](?:\s|$))| ?(?=[-+=#]))(.)", re.MULTILINE)
 # Entities for whatever the forum also looks for in the source, where a backslash would not count.
 _ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;", "[": "&#91;", "]": "&#93;", "`": "&#96;"}
 
@@ -66,11 +66,11 @@ def title(message: Message) -> str:
 
 
 def _escape(text: str) -> str:
-    text = re.sub(r"(?<=\n)[ \t]+|\A[ \t]+(?=[ \t])", "", re.sub(r"\r\n?", "\n", text))
+    text = re.sub(r"[ \t]+", " ", re.sub(r"(?:\r\n?|\n)[ \t]*", "\n", text))
     pieces = _ADDRESS.split(text)
     pieces[0::2] = [_MARKUP.sub(_literal, _disarm(piece)) for piece in pieces[0::2]]
     pieces[1::2] = [f"`{address}`" for address in pieces[1::2]]
-    return _LINE_START.sub(lambda start: f"{start[1] or ''}\\{start[2]}", "".join(pieces))
+    return _LINE_START.sub(r"\1\\\2", "".join(pieces))
 
 
 def _literal(sign: re.Match[str]) -> str:

@@ -24,27 +24,29 @@ POSTS_PAGE = 50
 NOTICES_PAGE = 60
 _PRIVATE = {6, 7}  # notification types: a message, an invitation to one
 _ADDRESSED = {1, 2, 3}  # a mention, a reply, a quote
-_TOPICS_A_BATCH = 5
+_TOPICS_A_BATCH = 3
+_POSTS_A_TOPIC = 10  # each is a request, and a batch must end soon whatever people write
 _LAG = HOUR  # how long after its post a notification may come, and how far a first start looks
 
 
-class Notice(Struct, array_like=True):
-    topic: int
-    number: int
-    post: int | None
+class Unread(Struct, array_like=True):
+    """A topic with something in it for the bot."""
+
     private: bool
     since: float  # all that was written before this has been read
+    named: dict[int, int | None] = field(default_factory=dict)  # post number -> the forum's id
+    below: int | None = None  # where the reading of a long topic has got to
 
 
 class Cursor(Struct, omit_defaults=True):
-    heard_at: float  # the time of the newest notification that has been listed
     post: int = 0  # everything up to these two ids has been read
     notice: int = 0
+    heard_at: float = 0.0  # the time of that notification
     page: dict[int, int] = field(default_factory=dict)  # checksums of the newest posts, for edits
     before: int | None = None  # where a catch-up of posts has got to
     offset: int = 0  # and one of notifications,
     top: tuple[int, float] | None = None  # with the id and time that it began from
-    unread: list[Notice] = field(default_factory=list)
+    unread: dict[int, Unread] = field(default_factory=dict)
 
 
 class Poller:
@@ -54,7 +56,7 @@ class Poller:
 
     async def poll(self, cursor: str | None) -> Batch:
         first = cursor is None
-        at = Cursor(self.client.host.now()) if cursor is None else _decode(cursor)
+        at = msgspec.json.decode(cursor or "{}", type=Cursor)
         rows: list[Json] = []
         if at.before or not (at.offset or at.unread):
             rows = await self._next_posts(at, first)
@@ -64,13 +66,13 @@ class Poller:
         news = await self.reader.news(rows, own)
         found = {post.id: post for post in news.posts}
         if not (at.before or at.offset):
-            at.unread.sort(key=lambda notice: notice.topic)
-            for topic in sorted({notice.topic for notice in at.unread})[:_TOPICS_A_BATCH]:
-                notices = [notice for notice in at.unread if notice.topic == topic]
-                found |= {post.id: post for post in await self._read(notices, found, own)}
-                del at.unread[: len(notices)]
+            for topic in list(at.unread)[:_TOPICS_A_BATCH]:
+                read = await self._read(topic, at.unread[topic], found, own)
+                found |= {post.id: post for post in read}
+                if at.unread[topic].below is None:
+                    del at.unread[topic]
         return Batch(
-            posts=sorted(found.values(), key=lambda post: post.created_at),
+            posts=sorted(found.values(), key=lambda post: posts.linked_id(post.url) or 0),
             deleted=news.deleted,
             cursor=msgspec.json.encode(at).decode(),
             more=bool(at.before or at.offset or at.unread),
@@ -114,14 +116,14 @@ class Poller:
         page = await self.client.rows(NOTIFICATIONS, "notifications", **query)
         rows = page["notifications"]
         new = [row for row in rows if row["id"] > at.notice]
-        since = at.heard_at - _LAG
+        since = (self.client.host.now() if first else at.heard_at) - _LAG
         for row in new:
             at.top = max(at.top or (0, 0.0), (row["id"], posts.created(row)))
             kind, stale = row["notification_type"], first and posts.created(row) < since
             if kind in _PRIVATE | _ADDRESSED and row.get("topic_id") and not stale:
+                unread = at.unread.setdefault(row["topic_id"], Unread(kind in _PRIVATE, since))
                 post = (row.get("data") or {}).get("original_post_id")
-                number = row.get("post_number") or 1
-                at.unread.append(Notice(row["topic_id"], number, post, kind in _PRIVATE, since))
+                unread.named[row.get("post_number") or 1] = post
         at.offset += len(rows) or NOTICES_PAGE
         if first or len(new) < len(rows) or at.offset >= page.get("total_rows_notifications", 0):
             if at.top:
@@ -129,37 +131,37 @@ class Poller:
             at.offset, at.top = 0, None
 
     async def _read(
-        self, notices: list[Notice], listed: dict[str, Post], own: Collection[str]
+        self, number: int, unread: Unread, listed: dict[str, Post], own: Collection[str]
     ) -> list[Post]:
         """What was said to the bot in one topic. One notification can stand for many posts."""
-        number = notices[0].topic
-        named = {f"{number}/{notice.number}" for notice in notices}
+        named = {f"{number}/{post}" for post in unread.named}
         if named <= listed.keys():
             return [replace(listed[post], to_bot=True) for post in named]
+        below, unread.below = unread.below, None
         topic = await self.reader.topic(number)
-        private = Place.of_message(number) if notices[0].private else None
+        private = Place.of_message(number) if unread.private else None
         if not (place := await self.reader.place_of(topic) if topic else private):
             return []
         rows: dict[int, Json] = {}
         if not topic:
             rows = {row["id"]: row for row in await self._replies_to_bot(number)}
         elif place.direct or topic.get("visible") is False:  # not among the latest posts
-            start = min(notice.number for notice in notices)
-            async for row in self.reader.newest_first(topic):
-                if row["post_number"] < start and posts.created(row) < notices[0].since:
+            async for row in self.reader.newest_first(topic, below):
+                if posts.created(row) < unread.since:
                     break
                 rows[row["id"]] = row
-        rows = {notice.post: {"id": notice.post} for notice in notices if notice.post} | rows
+                if len(rows) == _POSTS_A_TOPIC:
+                    unread.below = row["id"]
+                    break
+        if below is None:
+            ids = [id for id in unread.named.values() if id][:_POSTS_A_TOPIC]
+            rows = {id: {"id": id} for id in ids} | rows
         found = []
-        for partial in rows.values():
-            if "username" in partial and not posts.is_a_members(partial, self.client.options):
-                continue
-            whole = await self.reader.whole(partial)
-            if whole and posts.is_a_members(whole, self.client.options):
-                self.reader.remember([whole])
+        for row in rows.values():
+            if whole := await self.reader.members_post(row):
                 title = topic["title"] if topic else ""
                 post = posts.to_post(whole, place, title, self.client.options, own)
-                if (post.to_bot or post.id in named) and not posts.is_gone(whole):
+                if post.to_bot or post.id in named:
                     found.append(replace(post, to_bot=True))
         return found
 
@@ -170,7 +172,3 @@ class Poller:
             if receipt.thread == f"{topic}/1" and (number := posts.linked_id(receipt.url)):
                 rows += await self.client.get(f"/posts/{number}/replies.json") or ()
         return rows
-
-
-def _decode(cursor: str) -> Cursor:
-    return msgspec.json.decode(cursor, type=Cursor)

@@ -51,7 +51,7 @@ def author(row: Json) -> str:
 
 
 def is_gone(row: Json) -> bool:
-    return any(row.get(sign) for sign in ("deleted", "deleted_at", "user_deleted", "hidden"))
+    return any(row.get(sign) for sign in ("deleted_at", "user_deleted", "hidden"))
 
 
 def is_a_members(row: Json, options: DiscourseOptions) -> bool:
@@ -99,7 +99,7 @@ def to_post(
         mentions=tuple(name for name in named if name not in {bot, "here", *crowds}),
         media="upload://" in text,
         audience=place.audience,
-        url=short_link(options, row["id"]) if row["id"] else f"{options.url}/t/{post_id(row)}",
+        url=short_link(options, row["id"]),
         to_bot=place.direct or bot in addressed or reply_to in own,
         direct=place.direct,
     )

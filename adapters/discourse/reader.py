@@ -3,6 +3,8 @@
 from collections.abc import AsyncIterator, Collection, Iterable, Sequence
 from itertools import islice
 
+from msgspec.structs import replace
+
 from askbot.contracts.adapter import Batch
 from askbot.contracts.records import Post
 
@@ -13,8 +15,7 @@ from .categories import Categories, Place
 from .client import Client
 
 ACTIVITY_PAGE = 30
-_HISTORY_PAGES = 2
-_HITS = 8  # each costs a request, since a hit holds only a few words of its post
+_WHOLE_POSTS = 8  # of a search or a history: their rows are excerpts, so each costs a request
 _REMEMBERED = 5000
 
 
@@ -57,19 +58,31 @@ class Reader:
         return row
 
     async def whole(self, row: Json) -> Json | None:
-        """Most listings leave out a post's source."""
-        return row if "raw" in row else await self.post(row["id"])
+        """Most listings leave out a post's source, and activity leaves out a first post's id."""
+        if "raw" in row:
+            return row
+        if number := row.get("post_id", row.get("id")):
+            return await self.post(number)
+        topic = await self.topic(row["topic_id"])
+        first = topic["post_stream"]["posts"][:1] if topic else ()
+        return await self.whole(first[0]) if first else None
 
-    async def opening(self, topic: int) -> Json | None:
-        rows = (await self.topic(topic) or {}).get("post_stream", {}).get("posts", ())
-        first = next((row for row in rows if row["post_number"] == 1), None)
-        return first and await self.whole(first)
+    async def members_post(self, row: Json) -> Json | None:
+        """The whole of a post, if a member wrote it and it still stands."""
+        if "username" in row and not posts.is_a_members(row, self.options):
+            return None
+        whole = await self.whole(row)
+        if not whole or posts.is_gone(whole) or not posts.is_a_members(whole, self.options):
+            return None
+        self.remember([whole])
+        return whole
 
-    async def newest_first(self, topic: Json) -> AsyncIterator[Json]:
+    async def newest_first(self, topic: Json, below: int | None) -> AsyncIterator[Json]:
         """A topic comes with its first posts and the ids of the rest."""
         loaded = {row["id"]: row for row in topic["post_stream"]["posts"]}
-        for number in reversed(topic["post_stream"].get("stream") or list(loaded)):
-            if row := loaded.get(number) or await self.post(number):
+        for number in sorted(topic["post_stream"].get("stream") or loaded, reverse=True):
+            wanted = below is None or number < below
+            if wanted and (row := loaded.get(number) or await self.post(number)):
                 yield {"topic_id": topic["id"]} | row
 
     async def activity(self, person: str, kinds: str, pages: int) -> AsyncIterator[Json]:
@@ -88,6 +101,7 @@ class Reader:
     async def news(self, rows: Sequence[Json], own: Collection[str] = ()) -> Batch:
         """Rows of the latest posts, which name their topic's category and title."""
         found, deleted = [], []
+        self.categories.reopen_doubts()
         for row in sorted(rows, key=lambda row: row["id"]):
             if not posts.is_a_members(row, self.options):
                 continue
@@ -99,16 +113,14 @@ class Reader:
         return Batch(posts=found, deleted=deleted)
 
     async def history(self, person: str, limit: int) -> list[Post]:
-        """Excerpts, so a post that was lately read in full is left out."""
-        found = []
-        async for action in self.activity(person, "4,5", _HISTORY_PAGES):
-            if posts.post_id(action) not in self.recent and not posts.is_gone(action):
-                raw = posts.without_tags(action.get("excerpt") or "")
-                row = action | {"id": action.get("post_id"), "raw": raw}
+        """Their latest few posts, besides any that have just been read."""
+        found: list[Post] = []
+        async for action in self.activity(person, "4,5", pages=1):
+            if len(found) < min(limit, _WHOLE_POSTS) and posts.post_id(action) not in self.recent:
                 place = await self.categories.place(action.get("category_id"))
-                if place and posts.is_a_members(row, self.options):
+                if place and (row := await self.members_post(action)):
                     found.append(posts.to_post(row, place, action["title"], self.options))
-        return found[:limit]
+        return found
 
     async def search(self, query: str, limit: int) -> list[Post]:
         """A hit must hold every word, so a search that finds nothing is tried with fewer."""
@@ -118,11 +130,10 @@ class Reader:
                 result = await self.client.search(words)
         topics = {topic["id"]: topic for topic in result.get("topics", ())}
         found = []
-        for hit in result.get("posts", [])[: min(limit, _HITS)]:
+        for hit in result.get("posts", [])[: min(limit, _WHOLE_POSTS)]:
             topic = topics.get(hit["topic_id"], {})
             place = await self.place_of(topic)
-            row = place and not place.direct and await self.whole(hit)
-            if place and row and posts.is_a_members(row, self.options) and not posts.is_gone(row):
+            if place and not place.direct and (row := await self.members_post(hit)):
                 found.append(posts.to_post(row, place, topic.get("title", ""), self.options))
         return found
 
@@ -132,32 +143,26 @@ class Reader:
         topics: dict[int, Json | None] = {}
         own = await self.own_posts()
         for post in known:
-            if not (where := posts.locate(post.id)):
+            where, number = posts.locate(post.id), posts.linked_id(post.url)
+            if not (where and number):
                 continue
             if where[0] not in topics:
                 topics[where[0]] = await self.topic(where[0])
-            fresh = await self._reread(post, topics[where[0]], own)
+            fresh = await self._reread(post, number, topics[where[0]], own)
             if fresh is None:
                 deleted.append(post.id)
-            elif (fresh.text, fresh.channel, fresh.audience) != (
-                (post.text, post.channel, post.audience)
-            ):
-                edited.append(fresh)
+            elif replace(fresh, to_bot=post.to_bot, reply_to=post.reply_to) != post:
+                edited.append(replace(fresh, to_bot=fresh.to_bot or post.to_bot))
         return Batch(posts=edited, deleted=deleted)
 
-    async def _reread(self, post: Post, topic: Json | None, own: Collection[str]) -> Post | None:
+    async def _reread(
+        self, post: Post, number: int, topic: Json | None, own: Collection[str]
+    ) -> Post | None:
         """The post as it is now, or as it was if the forum does not say."""
-        loaded = topic["post_stream"]["posts"] if topic else ()
-        first = loaded[0]["id"] if loaded and post.id == post.thread else None
-        if number := posts.linked_id(post.url) or first:
-            response = await self.client.request("GET", f"/posts/{number}.json")
-        elif post.id == post.thread:
-            response = await self.client.request("GET", f"/t/{post.id.partition('/')[0]}.json")
-        else:
-            return post
+        response = await self.client.request("GET", f"/posts/{number}.json")
         if response.status in (403, 404, 410) and not response.html:
             return None
-        if response.status != 200 or not number:
+        if response.status != 200:
             return post
         row = response.body
         if posts.is_gone(row) or posts.post_id(row) != post.id:

@@ -1,7 +1,6 @@
 """An account on X. The bot speaks only when spoken to, or to nobody in particular."""
 
 from collections.abc import Sequence
-from datetime import UTC, datetime
 from typing import ClassVar
 from urllib.parse import quote, urlencode
 
@@ -16,10 +15,11 @@ from askbot.contracts.time import MINUTE, count
 from ..connection import Json
 from ..keywords import keywords
 from . import budget, queries, text
-from .api import Api
+from .api import Api, moment
 from .options import TwitterOptions
 from .poller import Poller
 from .posts import (
+    KEEP_FOR,
     addresses,
     created,
     is_id,
@@ -46,6 +46,7 @@ class TwitterAdapter(Adapter):
         ask_directly=False,
         thanks=False,
         open_to_all=True,
+        keep_for=KEEP_FOR,
         ask_price=budget.REPLY,
     )
 
@@ -121,17 +122,22 @@ class TwitterAdapter(Adapter):
     async def search(self, query: str, limit: int = 20) -> Sequence[Post]:
         if not (words := keywords(query, 3)):
             return ()
-        page = await self.api.search(queries.all_of(words), budget.TALKING, most=limit)
+        since = moment(self.host.now() - KEEP_FOR)
+        query = queries.all_of(words)
+        page = await self.api.search(query, budget.TALKING, most=limit, start_time=since)
         return await self._others(page.get("data", [])[:limit])
 
     async def history(self, person: str, limit: int = 200) -> Sequence[Post]:
         """One page: at most fifty cents."""
-        page = await self.api.timeline(person, most=limit) if is_id(person) else {}
+        since = moment(self.host.now() - KEEP_FOR)
+        page = (
+            await self.api.timeline(person, most=limit, start_time=since) if is_id(person) else {}
+        )
         return await self._others(page.get("data", [])[:limit])
 
     async def audit(self, posts: Sequence[Post]) -> Batch:
         known = {post.id: post for post in posts if is_id(post.id)}
-        rows = await self._current(list(known))
+        rows = await self._current(self.api.budget.worth_auditing(list(known)))
         now = await self._others([row for row in rows.values() if row])
         return Batch(
             posts=[
@@ -148,7 +154,7 @@ class TwitterAdapter(Adapter):
             await self.api.mentions(budget.LISTENING, most=5)
             packed = queries.pack(self.host.interests)
             for query in packed:
-                recent = datetime.fromtimestamp(self.host.now() - MINUTE, UTC)
+                recent = moment(self.host.now() - MINUTE)
                 await self.api.search(query, budget.LISTENING, most=10, start_time=recent)
         except PlatformError as error:
             return [Finding(False, str(error))]
@@ -191,7 +197,7 @@ class TwitterAdapter(Adapter):
 
     async def _own_posts(self, since: float) -> list[Json]:
         bot = (await self.api.me())["id"]
-        bounds: Json = {"start_time": datetime.fromtimestamp(since - _CLOCK_SKEW, UTC)}
+        bounds: Json = {"start_time": moment(since - _CLOCK_SKEW)}
         rows: list[Json] = []
         while True:
             page = await self.api.timeline(bot, **bounds)

@@ -4,6 +4,7 @@ import logging
 import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from datetime import UTC, datetime
 from typing import Any
 from urllib.parse import quote, urlencode
 
@@ -41,6 +42,11 @@ _ABOUT_THE_ACCOUNT = re.compile(
     r"|usage-capped|account is (?:suspended|temporarily locked)",
     re.IGNORECASE,
 )
+
+
+def moment(time: float) -> datetime:
+    """With its zone, since tweepy takes a time without one for UTC."""
+    return datetime.fromtimestamp(time, UTC)
 
 
 class BadRequest(Refused):

@@ -1,6 +1,7 @@
 """What X charges, and how a day's budget is shared out."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Sequence
 
 from askbot.contracts.adapter import Host
 from askbot.contracts.errors import RetryLater
@@ -20,6 +21,8 @@ WATCHING = 0.75
 TALKING = 0.95
 LISTENING = 1.0
 
+AUDITING = 0.15  # the share that hourly audits may use up in a day
+
 
 class OverBudget(RetryLater):
     """Until midnight UTC."""
@@ -30,7 +33,7 @@ class Budget:
         self.host = host
         self.daily = daily
         self.day = 0.0
-        self.billed: set[tuple[float, str]] = set()
+        self.billed: set[tuple[bool, str]] = set()
 
     async def afford(self, price: float, share: float, least: int = 1, most: int = 1) -> int:
         """How many items can be paid for. Fewer than `least` means waiting for midnight."""
@@ -46,8 +49,17 @@ class Budget:
 
     async def bill(self, price: float, items: Iterable[str]) -> None:
         """X bills an item once a UTC day. After a restart this errs on the high side."""
+        if new := self.unpaid(price, items):
+            self.billed |= {(price == USER_READ, item) for item in new}
+            await self.host.spend(price * len(new))
+
+    def unpaid(self, price: float, items: Iterable[str]) -> list[str]:
         if (today := self.host.now() // DAY) != self.day:
             self.day, self.billed = today, set()
-        if new := {(price, item) for item in items} - self.billed:
-            self.billed |= new
-            await self.host.spend(price * len(new))
+        return [id for id in dict.fromkeys(items) if (price == USER_READ, id) not in self.billed]
+
+    def worth_auditing(self, posts: Sequence[str]) -> list[str]:
+        """All that are free to read again today, and the first few of the rest."""
+        paid = math.ceil(self.daily * AUDITING / 24 / POST_READ)
+        skipped = self.unpaid(POST_READ, posts)[paid:]
+        return [post for post in posts if post not in skipped]

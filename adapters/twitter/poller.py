@@ -1,7 +1,6 @@
 """What is new: the bot's mentions, then each packed search, one page of each a batch."""
 
 from collections.abc import Awaitable, Callable
-from datetime import UTC, datetime
 from functools import partial
 from zlib import crc32
 
@@ -10,14 +9,14 @@ from msgspec import Struct, field
 
 from askbot.contracts.adapter import Batch
 from askbot.contracts.errors import Refused, RetryLater
-from askbot.contracts.time import DAY, MINUTE, WEEK, iso
+from askbot.contracts.time import DAY, MINUTE, iso
 
 from ..connection import Json
 from . import posts, queries
-from .api import Api, BadRequest
+from .api import Api, BadRequest, moment
 from .budget import LISTENING, WATCHING, OverBudget
 
-_SEARCHABLE = WEEK - 10 * MINUTE
+_ID_KEEPS = 6 * DAY  # a search refuses a `since_id` that is a week old
 _MENTIONS_KEPT = 800
 _OVERLAP = 2 * MINUTE  # a post takes a moment to reach the lists
 
@@ -35,7 +34,7 @@ class Stream(Struct, omit_defaults=True):
 class Cursor(Struct, omit_defaults=True):
     mentions: Stream
     searches: dict[int, Stream] = field(default_factory=dict)  # by checksum of the query
-    trouble: str = ""  # why searching has stopped, once that has been reported
+    stalled: bool = False  # searching has stopped, and that has been reported
 
 
 class Poller:
@@ -62,9 +61,9 @@ class Poller:
                 more |= bool(at.searches[key].token)
             except (RetryLater, Refused) as error:  # replies must not wait for it
                 trouble = f"searching has stopped: {error}"
-        if trouble and trouble != at.trouble:
+        if trouble and not at.stalled:
             gaps.append(trouble)
-        at.trouble = trouble
+        at.stalled = bool(trouble)
 
         latest = {
             posts.versions(row)[0]: row for row in sorted(rows, key=lambda row: int(row["id"]))
@@ -80,13 +79,11 @@ class Poller:
 
     async def _search(self, query: str, stream: Stream, gaps: list[str]) -> list[Json]:
         now = self.host.now()
-        if stream.read_to < now - _SEARCHABLE:
-            gaps.append(
-                f"X searches only the last 7 days; posts from {iso(stream.read_to)} are lost"
-            )
-            _restart(stream, now - _SEARCHABLE + 5 * MINUTE)
-        elif stream.newest and stream.newest[1] < now - _SEARCHABLE + DAY and not stream.token:
-            stream.newest = None  # a quiet term: X is about to refuse its id as too old
+        if stream.read_to < (oldest := now - posts.KEEP_FOR) and not stream.token:
+            gaps.append(f"posts from {iso(stream.read_to)} to {iso(oldest)} were not searched")
+            _restart(stream, oldest)
+        elif stream.newest and stream.newest[1] < now - _ID_KEEPS and not stream.token:
+            stream.newest = None
         try:
             return await self._page(stream, partial(self.api.search, query, WATCHING))
         except OverBudget:
@@ -95,7 +92,7 @@ class Poller:
 
     async def _page(self, stream: Stream, read: Callable[..., Awaitable[Json]]) -> list[Json]:
         now = self.host.now()
-        bounds: Json = {"start_time": datetime.fromtimestamp(stream.read_to, UTC)}
+        bounds: Json = {"start_time": moment(stream.read_to)}
         if stream.newest:  # X refuses an id and a time together
             bounds = {"since_id": stream.newest[0]}
         if stream.token:
@@ -120,5 +117,5 @@ class Poller:
         return rows
 
 
-def _restart(stream: Stream, moment: float) -> None:
-    stream.read_to, stream.newest, stream.token, stream.top = moment, None, None, None
+def _restart(stream: Stream, since: float) -> None:
+    stream.read_to, stream.newest, stream.token, stream.top = since, None, None, None

@@ -5,8 +5,12 @@ from datetime import datetime
 from xml.sax.saxutils import unescape
 
 from askbot.contracts.records import Person, Post
+from askbot.contracts.time import HOUR
 
 from ..connection import Json
+
+# X wants a post dropped within a day of its deletion. Only not keeping it that long is certain.
+KEEP_FOR = 23 * HOUR
 
 POST_FIELDS = [
     "attachments",

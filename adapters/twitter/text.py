@@ -27,7 +27,7 @@ _TAIL = regex.compile(
     rf"(?::\d+)?(?:[/?](?:{_PATH_CHARACTER}|\({_PATH_CHARACTER}*\))*(?<![!*';:,.$%\[\]~|@?]))?"
 )
 _HANDLE = regex.compile(r"(?P<inside>(?<=[^\W_]))?[#＃$]*[@＠][@＠#＃$]*(?P<name>(?=\w))?")
-_TAG = regex.compile(r"(?<![\w#＃$])[#＃$]+(?=\d*\p{L})")
+_TAG = regex.compile(r"(?<![\p{L}\d])[#＃$]+(?=[\w\p{M}]*\p{L})")
 _A_POST = regex.compile(r"https?://(?:\w+\.)?(?:x|twitter)\.com/", regex.IGNORECASE)
 
 
@@ -62,7 +62,14 @@ def without_urls(text: str) -> str:
 def render(message: Message) -> str:
     """Only the person who is replied to can be mentioned."""
     addressee = message.to if message.reply_to else None
-    text = "".join(_render(part, addressee) for part in message.parts)
+    parts: list[Part] = []
+    for part in message.parts:  # two halves of a link or a tag could otherwise join
+        match parts[-1:], part:
+            case [Quote(block=False) as earlier], Quote(block=False):
+                parts[-1] = Quote(earlier.text + part.text)
+            case _:
+                parts.append(part)
+    text = "".join(_render(part, addressee) for part in parts)
     return regex.sub(r"\n{3,}", "\n\n", text).strip()
 
 
@@ -84,7 +91,7 @@ def _render(part: Part, addressee: str | None) -> str:
 
 def _inert(text: str) -> str:
     """No mention, hashtag, cashtag or link. A link would also cost twenty times as much."""
-    text = regex.sub(r"(?i)https?://", "", _TAG.sub("", _without_handles(text)))
+    text = _TAG.sub("", _without_handles(regex.sub(r"(?i)https?://", "", text)))
     while spans := list(urls(text)):
         for start, end in reversed(spans):
             host = regex.split(r"[/?:]", text[start:end])[0]
