@@ -165,13 +165,13 @@ def evaluate(
 ) -> None:
     """Run the papers' evaluations on your own data."""
     from askbot.history.archive import load_history
-    from askbot.runners import evaluation
+    from askbot.runners.evaluation import evaluate as run
     from askbot.runners.evaluation_report import tables, write_report
 
     if out:
         _check_writable(out, history, asks, questions, test_on, liwc)
     with progress("Evaluating") as advance:
-        results = evaluation.evaluate(
+        results = run(
             load_history(history, renames=renames(fields)),
             asks,
             questions=questions,

@@ -94,7 +94,8 @@ class Trail:
 
     @cached_property
     def age(self) -> Floats:
-        return self.spread(self.asked_at) - self.time
+        asked_at: Floats = self.spread(self.asked_at)
+        return asked_at - self.time
 
     @cached_property
     def starts(self) -> Ints:

@@ -69,7 +69,8 @@ def span_of(logged: float) -> float:
 
 def fade(age: Floats, span: float) -> Floats:
     """A weight that falls by a factor of e in each span. The floor keeps `exp` on its fast path."""
-    return np.exp(np.maximum(age * (-1 / span), -50))
+    exponent: Floats = np.maximum(age * (-1 / span), -50)
+    return np.exp(exponent)
 
 
 def weekday(moment: Floats) -> Floats:
@@ -79,7 +80,8 @@ def weekday(moment: Floats) -> Floats:
 
 def log_odds(hits: Floats, tries: Floats, prior: float = 0.5, weight: float = 2.0) -> Floats:
     """Of a rate, as if `weight` more tries had gone as `prior` says."""
-    return np.log((hits + prior * weight) / (tries - hits + (1 - prior) * weight))
+    odds: Floats = (hits + prior * weight) / (tries - hits + (1 - prior) * weight)
+    return np.log(odds)
 
 
 def _presence(own: Trail, idle: Floats) -> Columns:

@@ -110,7 +110,8 @@ def fit_default(
         folds = np.arange(len(x)) % FOLDS
     fits, hazards = [], offset.copy()
     for fold in range(FOLDS):
-        rows = [part[folds != fold] for part in (scaled, events, at_risk, offset)]
+        kept = folds != fold
+        rows = scaled[kept], events[kept], at_risk[kept], offset[kept]
         linear = Network.linear(*fit_linear(*rows, LINEAR_PENALTY))
         blend = linear * LINEAR_SHARE + fit_network(*rows, seed + fold) * (1 - LINEAR_SHARE)
         fits.append(blend.unscaled(center, 1 / spread))

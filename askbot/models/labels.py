@@ -1,7 +1,11 @@
 """Asks that members put to each other, so that a model can be trained before the bot has asked."""
 
-import numpy as np
+from collections.abc import Sequence
 
+import numpy as np
+from msgspec.structs import replace
+
+from askbot.contracts.model import Bools
 from askbot.contracts.records import Outcome
 from askbot.history import HistoryView
 from askbot.history.timelines import Runs
@@ -40,3 +44,26 @@ def members_asks(view: HistoryView, questions: bool = True) -> list[Outcome]:
         if not (view.person(person).is_bot or view.person(post.author).is_bot)
     ]
     return sorted(outcomes, key=lambda outcome: (outcome.asked_at, outcome.person))
+
+
+def between_strangers(view: HistoryView, asks: Sequence[Outcome]) -> Bools:
+    """Whether each ask is a post with which two people first addressed each other."""
+    history, names = view.source, view.source.authors.names
+    heard = view.gather(Addresses.of(history).timelines, np.arange(len(names)))
+    times = history.column("time")[heard.rows]
+    pairs = np.sort(np.column_stack((heard.owner, history.column("author")[heard.rows])), axis=1)
+    order = times.argsort(kind="stable")
+    first = order[np.unique(pairs[order], axis=0, return_index=True)[1]]
+    openings = {(names[heard.owner[at]], float(times[at])) for at in first}
+    return np.array([(ask.person, ask.asked_at) in openings for ask in asks], dtype=np.bool_)
+
+
+def known_at(asks: Sequence[Outcome], now: float) -> list[Outcome]:
+    """The earlier asks as they stood then: one whose reply was yet to come is still open."""
+    return [
+        ask
+        if ask.replied_after is not None and ask.asked_at + ask.replied_after < now
+        else replace(ask, replied_after=None, watched=min(ask.watched, now - ask.asked_at))
+        for ask in asks
+        if ask.asked_at < now and (ask.timed or ask.asked_at + ask.watched < now)
+    ]

@@ -35,7 +35,8 @@ def elapsed(seconds: float | Floats) -> Floats:
 
 def chance(hazards: Floats, seconds: float | Floats) -> Floats:
     """1 - Π (1 - h)^elapsed, from each spell's hazard in log odds."""
-    return -np.expm1(-(np.logaddexp(0, hazards) * elapsed(seconds)).sum(axis=-1))
+    risk: Floats = (np.logaddexp(0, hazards) * elapsed(seconds)).sum(axis=-1)
+    return -np.expm1(-risk)
 
 
 @dataclass(frozen=True)

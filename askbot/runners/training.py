@@ -106,7 +106,7 @@ def fit(recipe: Recipe, view: HistoryView, asks: list[Outcome], seed: int) -> Mo
 
 @dataclass(frozen=True)
 class Predictions:
-    """`p` is each ask's chance of a reply in time, and `forecast` has other deadlines and reasons."""
+    """`p` is each ask's chance of a reply in time; `forecast` has other deadlines, and reasons."""
 
     asks: list[Outcome]
     p: Floats
