@@ -14,10 +14,10 @@ from askbot.history import History, HistoryView
 from askbot.history.retrieval import match
 
 from .addressing import Addresses
-from .answering_features import PRIOR, habits, recent_people
+from .answering_features import PRIOR, habits, latest_rows, recent_people
 from .expertise import Evidence, find_evidence
 
-FEWEST_QUESTIONS, MOST_QUESTIONS = 30, 400
+FEWEST_QUESTIONS, MOST_QUESTIONS = 30, 500
 POOL = 250  # the last people to post before a question, who stand for those who let it pass
 PRIOR_WEIGHTS = np.array([*PRIOR.values(), -4.0])  # the last is the intercept
 BUSY = 100  # posts a month
@@ -29,23 +29,19 @@ class Answerers:
     """Some people's prospects for one question. The arrays line up with the people."""
 
     codes: Ints
-    chance: Floats  # that they would take it up unasked
+    chance: Floats  # that they are the one to take it up, unasked
     joined: Floats  # other people's conversations, in the last 30 days
     evidence: Evidence
 
 
 def likely_answerers(view: HistoryView, question: Question, people: Sequence[str]) -> Answerers:
-    codes, matches = view.source.authors.of(people), match(view, question.text)
-    evidence = find_evidence(matches)
-    seen = habits(matches, evidence, question, codes)
+    codes, evidence = view.source.authors.of(people), find_evidence(match(view, question.text))
+    seen = habits(evidence, question, codes)
     asked_at = view.now if question.created_at is None else min(view.now, question.created_at)
     weights = view.source.derived(_Fits).before(asked_at)
-    if weights is None:
-        # Habits mean little where hardly anyone has posted lately.
-        lately = view.gather(
-            view.source.by_time, np.zeros(1, np.intp), since=view.now - 30 * DAY, limit=BUSY
-        )
-        weights = np.where(_IS_HABIT, (len(lately.rows) / BUSY) ** 2 * PRIOR_WEIGHTS, PRIOR_WEIGHTS)
+    if weights is None:  # the prior, whose habits mean little if hardly anyone has posted lately
+        busy = len(latest_rows(view, BUSY, since=view.now - 30 * DAY)) / BUSY
+        weights = np.where(_IS_HABIT, busy**2, 1) * PRIOR_WEIGHTS
     chance = expit(seen.features @ weights[:-1] + weights[-1])
     return Answerers(codes, chance, seen.joined, evidence)
 
@@ -104,9 +100,10 @@ def _fit(view: HistoryView) -> Floats | None:
         pool = pool[pool != view.source.authors.get(question.author)]
         # Past the latest 30, one silent person in eight stands for the rest.
         place, label = np.arange(len(pool)), np.isin(pool, answerers)
-        count = np.where(label | (place < 30), 1, 8 * (place % 8 == 0))
-        matches = match(then, question.text)
-        features.append(habits(matches, find_evidence(matches), question, pool[count > 0]).features)
+        count = np.where(place < 30, 1.0, 8 * (place % 8 == 0))
+        count[label] = 1 / max(label.sum(), 1)  # a crowded thread teaches no more than another
+        evidence = find_evidence(match(then, question.text))
+        features.append(habits(evidence, question, pool[count > 0]).features)
         labels.append(label[count > 0])
         counts.append(count[count > 0])
     return logistic(np.vstack(features), np.hstack(labels), PRIOR_WEIGHTS, np.hstack(counts))

@@ -7,14 +7,13 @@ import numpy as np
 
 from askbot.contracts.model import Bools, Floats, Ints
 from askbot.contracts.records import Question
-from askbot.contracts.time import DAY, HOUR
+from askbot.contracts.time import DAY, HOUR, WEEK
 from askbot.history import HistoryView, Runs
-from askbot.history.retrieval import Matches
 
 from .addressing import Addresses
 from .expertise import Evidence
 
-POSTS_EACH = 300
+POSTS_EACH, POSTS_EVER = 300, 2000  # of a person's: read, and counted
 YEAR = 365 * DAY
 
 # Each feature, with its weight in the log-odds until a community's own questions say otherwise.
@@ -23,9 +22,11 @@ PRIOR = {
     "knew_lately": 0.2,
     "wrote_on_topic": 0.2,
     "favours_topic": 0.1,
-    "joins_topic": 0.3,
-    "joins_fortnight": 0.3,
-    "joins_year": 0.1,
+    "joins_topic": 0.2,
+    "joins_close_topic": 0.1,
+    "joins_fortnight": 0.1,
+    "joins_latest": 0.3,
+    "answers_questions": 0.3,
     "joining_share": 1.0,
     "joins_asker": 0.2,
     "joins_channel": 0.2,
@@ -34,6 +35,8 @@ PRIOR = {
     "silence": -0.1,
     "days_active": 0.2,
     "usual_hour": 0.2,
+    "post_length": 0.0,
+    "posts_ever": 0.0,
     "named": 2.0,
 }
 
@@ -50,50 +53,66 @@ def recent_people(view: HistoryView, limit: int) -> Ints:
     """The codes of the last `limit` people to post, the latest first."""
     source, posts = view.source, 16 * limit
     while True:
-        rows = view.gather(source.by_time, np.zeros(1, np.intp), limit=posts).rows
-        authors = source.column("author")[rows[::-1]]
+        authors = source.column("author")[latest_rows(view, posts)[::-1]]
         latest = np.sort(np.unique(authors, return_index=True)[1])
         if len(latest) >= limit or posts >= len(source):
             return authors[latest[:limit]].astype(np.intp)
         posts *= 4
 
 
-def habits(matches: Matches, evidence: Evidence, question: Question, people: Ints) -> Habits:
-    view, source = matches.view, matches.view.source
+def latest_rows(view: HistoryView, limit: int, since: float = -np.inf) -> Ints:
+    return view.gather(view.source.by_time, np.zeros(1, np.intp), since=since, limit=limit).rows
+
+
+def habits(evidence: Evidence, question: Question, people: Ints) -> Habits:
+    view, scores = evidence.matches.view, evidence.matches.scores
+    source, column = view.source, view.source.column
+    ever = view.gather(source.by_author, people, limit=POSTS_EVER)
     runs = view.gather(source.by_author, people, since=view.now - YEAR, limit=POSTS_EACH)
-    rows, total = runs.rows, runs.total
-    age = view.now - source.column("time")[rows]
+    rows, total, time = runs.rows, runs.total, column("time")[runs.rows]
+    age = view.now - time
     day = (age / DAY).astype(np.intp)
     hour, today, fortnight, season, year = (
         np.exp(age * (-1 / span)) for span in (HOUR, DAY / 2, 14 * DAY, 60 * DAY, YEAR)
     )
     opening, partner, joins = _joins(view, runs, day)
-    here = source.column("channel")[rows] == source.channels.get(question.channel)
+    here = column("channel")[rows] == source.channels.get(question.channel)
+    threaded = opening >= 0
+    prompt = column("question")[opening] & (time - column("time")[opening] < WEEK)
+    answers = joins & np.where(threaded, prompt, ~column("question")[rows])
+
+    # Communities differ in pace, so age is also counted in conversations started since.
+    latest = latest_rows(view, 8000)
+    starts = latest[~column("is_reply")[latest]]
+    started_since = len(starts) - column("time")[starts].searchsorted(time)
 
     # A lift is a person's mean match over the community's, drawn towards 1 while posts are few.
-    best = matches.scores.max(initial=1e-9)
-    on_topic = matches.scores[rows] / best
-    latest = view.gather(source.by_time, np.zeros(1, np.intp), limit=2000).rows
-    usual = _mean(matches.scores[latest]) / best
-    usual_opening = _mean(matches.scores[latest[~source.column("is_reply")[latest]]]) / best
-    joined_topic = np.where(opening >= 0, matches.scores[opening] / best, usual_opening) * joins
+    best = float(scores.max(initial=1e-9))
+    on_topic, usual_opening = scores[rows] / best, scores[starts[-400:]] / best
+    joined_topic, threads_joined = (
+        joins * threaded * scores[opening] / best,
+        total(joins & threaded),
+    )
 
-    evidence_age = view.now - source.column("time")[evidence.rows]
+    evidence_age = view.now - column("time")[evidence.rows]
     knew_lately = evidence.per_author(people, evidence.weights * np.exp(-evidence_age / YEAR))
     silence = np.full(len(people), YEAR)
     silence[runs.sizes > 0] = age[runs.from_end == 0]
     new_day = (np.diff(day, prepend=-1) != 0) | (np.diff(runs.owner, prepend=-1) != 0)
     same_hour = np.cos((age + 2 * HOUR) * (2 * np.pi / DAY))
+    length = np.log1p(column("length")[rows]) - _mean(np.log1p(column("length")[latest]))
     asker = source.authors.get(question.author)
 
     features = {
         "knows": np.log1p(evidence.per_author(people) / 0.05),
         "knew_lately": np.log1p(knew_lately / 0.05),
         "wrote_on_topic": np.log1p(total(on_topic**2 * year) / 0.05),
-        "favours_topic": _lift(total(on_topic), runs.sizes, usual),
-        "joins_topic": _lift(total(joined_topic), total(joins), usual_opening),
+        "favours_topic": _lift(total(on_topic), runs.sizes, scores[latest[-2000:]] / best),
+        "joins_topic": _lift(total(joined_topic), threads_joined, usual_opening),
+        "joins_close_topic": _lift(total(joined_topic**2), threads_joined, usual_opening**2),
         "joins_fortnight": np.log1p(total(joins * fortnight)),
-        "joins_year": np.log1p(total(joins * year)),
+        "joins_latest": np.log1p(total(joins * np.exp(started_since / -30))),
+        "answers_questions": np.log1p(total(answers * np.exp(started_since / -300)) / 0.2),
         "joining_share": (total(joins * season) + 0.6) / (total(season) + 2),
         "joins_asker": np.log1p(total((joins & (partner == asker)) * season)),
         "joins_channel": np.log1p(total((joins & here) * season)),
@@ -102,6 +121,8 @@ def habits(matches: Matches, evidence: Evidence, question: Question, people: Int
         "silence": np.log1p(silence / (HOUR / 6)),
         "days_active": np.log1p(total(new_day * fortnight)),
         "usual_hour": total(same_hour * season) / (total(season) + 3),
+        "post_length": total(length * year) / (total(year) + 3),
+        "posts_ever": np.log1p(ever.sizes),
         "named": _named(view, question.text, people),
     }
     return Habits(np.column_stack([features[name] for name in PRIOR]), total(joins & (day < 30)))
@@ -133,8 +154,9 @@ def _mean(values: Floats) -> float:
     return float(values.sum() / max(len(values), 1))
 
 
-def _lift(total: Floats, count: Floats | Ints, usual: float) -> Floats:
-    return np.log((total + 0.01 + 4 * usual) / (count * usual + 0.01 + 4 * usual))
+def _lift(total: Floats, count: Floats | Ints, everyone: Floats) -> Floats:
+    usual = _mean(everyone)
+    return np.log((total + 4 * usual + 0.002) / ((count + 4) * usual + 0.002))
 
 
 def _named(view: HistoryView, text: str, people: Ints) -> Floats:

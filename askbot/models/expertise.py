@@ -12,8 +12,8 @@ from askbot.history.retrieval import Matches
 from askbot.history.terms import terms_of_each
 
 RETRIEVED = 100  # posts
-THREADS = 30  # of theirs, read whole
-THREAD_POSTS = 100
+THREADS, THREAD_POSTS = 30, 100  # their threads, and how much of the start of each is read
+TELLING = 0.08  # the least weight of a post that is worth showing
 POSTS_SHOWN = 3
 
 _ADVICE = re.compile(
@@ -45,7 +45,8 @@ class Evidence:
         return totals[authors].astype(np.float64)
 
     def posts_of(self, author: int) -> tuple[str, ...]:
-        best = self.rows[self.authors == author][:POSTS_SHOWN]
+        """The ids of the posts that say something for an author, best first."""
+        best = self.rows[(self.authors == author) & (self.weights >= TELLING)]
         return tuple(post.id for post in self.matches.view.posts(best))
 
     def facets(self, authors: Ints) -> Floats:
@@ -67,7 +68,9 @@ def find_evidence(matches: Matches) -> Evidence:
     threads = column("thread")[hits]
     alone = hits[threads < 0]
     chosen = np.array(list(dict.fromkeys(threads[threads >= 0].tolist()))[:THREADS], np.intp)
-    whole = view.gather(view.source.by_thread, chosen, limit=THREAD_POSTS)
+    whole = view.gather(view.source.by_thread, chosen)
+    early = whole.sizes[whole.owner] - whole.from_end <= THREAD_POSTS
+    whole = whole.where(early | np.isin(whole.rows, hits))
     runs = Runs(np.append(whole.rows, alone), np.append(whole.sizes, np.ones_like(alone)))
     rows, owner = runs.rows, runs.owner
     first = rows[runs.ends - runs.sizes]

@@ -22,7 +22,7 @@ from askbot.history.reader import convert_records
 from askbot.history.retrieval import match
 from askbot.models import collaboration, files, load_model
 from askbot.models.answering import POOL
-from askbot.models.answering_features import recent_people
+from askbot.models.answering_features import latest_rows, recent_people
 from askbot.models.collaboration import CollaborationModel
 from askbot.models.expertise import find_evidence
 
@@ -128,8 +128,8 @@ def situation_for(
         question = replace(question, author=author, created_at=at, channel=channel)
     now = question.created_at
     if now is None:
-        latest = history.as_of(math.inf).gather(history.by_time, np.zeros(1, np.intp), limit=1)
-        now = float(history.column("time")[latest.rows].sum()) + 1
+        last = latest_rows(history.as_of(math.inf), 1)
+        now = float(history.column("time")[last].sum()) + 1
     view = history.as_of(now)
     on_topic = find_evidence(match(view, question.text)).authors
     codes = np.union1d(recent_people(view, max(POOL, top + 1)), on_topic).tolist()

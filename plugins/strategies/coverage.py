@@ -10,6 +10,7 @@ from askbot.contracts.model import Floats
 from askbot.contracts.strategy import Pick, Plan, Situation, Strategy
 from askbot.contracts.time import MINUTE, count
 from askbot.models.answering import Answerers, likely_answerers
+from askbot.models.expertise import POSTS_SHOWN
 
 from .picking import percent, still_to_ask
 
@@ -39,7 +40,7 @@ class Coverage(Strategy):
         picks: list[Pick] = []
         expected = float(situation.open_asks.chance.sum())
         if room and len(awaited) < missing and now < last_call:
-            for chance, pick in islice(self._best_first(situation, room), room):
+            for chance, pick in islice(self._best_first(situation, missing), room):
                 picks.append(pick)
                 expected += chance
                 if len(awaited) + len(picks) >= missing and expected >= missing / 2:
@@ -57,7 +58,7 @@ class Coverage(Strategy):
         """When silence from someone asked then means that it is the next person's turn."""
         return asked_at + np.maximum(self.patience * (deadline - asked_at), MINUTE)
 
-    def _best_first(self, situation: Situation, most: int) -> Iterator[tuple[float, Pick]]:
+    def _best_first(self, situation: Situation, needed: int) -> Iterator[tuple[float, Pick]]:
         """Greedily, whoever adds most to those already chosen; each with their chance."""
         candidates = situation.candidates
         if not len(candidates):
@@ -65,7 +66,7 @@ class Coverage(Strategy):
         found = likely_answerers(situation.history, situation.question, candidates.people)
         worth = self._worth(situation, found)
         order = np.lexsort((-candidates.chance, candidates.load, -worth, ~candidates.referred))
-        order = order[: max(most, SHORTLIST)]
+        order = order[: max(needed, SHORTLIST)]
 
         # A person's share of each term of the question; with no evidence, the question's own.
         facets = found.evidence.facets(found.codes[order])
@@ -81,10 +82,8 @@ class Coverage(Strategy):
             covered += (1 - covered) * facets[best] * chance
             posts = found.evidence.posts_of(found.codes[index])
             score = 1.0 if candidates.referred[index] else float(adds[best])
-            yield (
-                chance,
-                Pick(candidates.people[index], _why(situation, found, index), score, posts),
-            )
+            reason = _why(situation, index, len(posts), int(found.joined[index]))
+            yield chance, Pick(candidates.people[index], reason, score, posts[:POSTS_SHOWN])
 
     def _worth(self, situation: Situation, found: Answerers) -> Floats:
         """From 0 to 1: takes such questions up, replies when asked, to some use, and is rested."""
@@ -107,15 +106,13 @@ def _covered_so_far(situation: Situation, found: Answerers) -> Floats:
     return covered
 
 
-def _why(situation: Situation, found: Answerers, index: int) -> str:
-    people = situation.candidates
-    related = int(np.count_nonzero(found.evidence.authors == found.codes[index]))
-    joined, helpful = found.joined[index], int(people.helpful[index])
-    phrases = (
-        people.referred[index] and "suggested by someone who was asked",
-        f"wrote {count(related, 'post')} in related discussions" if related else "",
-        joined and f"joined {count(joined, 'conversation')} in the last 30 days",
-        helpful and f"gave {count(helpful, 'useful reply', 'useful replies')} before",
-        f"{percent(people.chance[index])} likely to reply in time",
-    )
-    return "; ".join(phrase for phrase in phrases if isinstance(phrase, str) and phrase)
+def _why(situation: Situation, index: int, related: int, joined: int) -> str:
+    people, helpful = situation.candidates, int(situation.candidates.helpful[index])
+    phrases = {
+        "suggested by someone who was asked": people.referred[index],
+        f"wrote {count(related, 'related post')}": related,
+        f"joined {count(joined, 'conversation')} in 30 days": joined,
+        f"gave {count(helpful, 'useful reply', 'useful replies')} before": helpful,
+        f"{percent(people.chance[index])} likely to reply in time": True,
+    }
+    return "; ".join(phrase for phrase, holds in phrases.items() if holds)
