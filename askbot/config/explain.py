@@ -1,6 +1,6 @@
 """Turn a failed validation into one message that names the key and the cure."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar, get_args, get_origin
 
 from pydantic import BaseModel, ValidationError
@@ -11,8 +11,11 @@ from askbot.contracts.errors import InputError, suggest
 M = TypeVar("M", bound=BaseModel)
 
 
-def validate(model: type[M], values: Mapping[str, Any], where: str) -> M:
-    """`where` is a file (`askbot.toml:`) or the key of the table that is being read."""
+def validate(model: type[M], values: Mapping[str, Any], where: str, also: Iterable[str] = ()) -> M:
+    """`where` is a file (`askbot.toml:`) or the key of the table that is being read.
+
+    `also` names keys of the same table that something else reads.
+    """
     try:
         return model.model_validate(values)
     except ValidationError as failure:
@@ -20,14 +23,14 @@ def validate(model: type[M], values: Mapping[str, Any], where: str) -> M:
         error = min(failure.errors(), key=lambda error: error["type"] != "extra_forbidden")
         key = ".".join(str(step) for step in error["loc"])
         place = f"{where} {key}" if where.endswith(":") else f"{where}.{key}"
-        raise InputError(f"{place.rstrip('.: ')}: {_problem(model, error)}") from None
+        raise InputError(f"{place.rstrip('.: ')}: {_problem(model, error, also)}") from None
 
 
-def _problem(model: type[BaseModel], error: ErrorDetails) -> str:
+def _problem(model: type[BaseModel], error: ErrorDetails, also: Iterable[str]) -> str:
     match error["type"]:
         case "extra_forbidden":
             *table, key = error["loc"]
-            return f"unknown key. {suggest(str(key), _keys_at(model, table))}"
+            return f"unknown key. {suggest(str(key), [*_keys_at(model, table), *also])}"
         case "missing":
             return "this key is required; add it."
         case _:

@@ -18,7 +18,7 @@ _PREFIX = "ASKBOT_"
 _SQLITE = "sqlite:///"
 
 
-def load_settings(path: str | Path) -> Settings:
+def load_settings(path: str | Path, environment: bool = True) -> Settings:
     """Paths in the file are relative to the file."""
     path = Path(path)
     try:
@@ -34,7 +34,7 @@ def load_settings(path: str | Path) -> Settings:
         raise InputError(f"{path}: save it, and any .env beside it, as UTF-8") from None
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"{path}: not valid TOML: {error}") from None
-    _overlay(values, variables)
+    _overlay(values, variables if environment else {})
     _anchor(values, path.parent.resolve())
     return validate(Settings, values, f"{path}:")
 

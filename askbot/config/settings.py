@@ -153,6 +153,7 @@ class Goal(Options):
     """What campaigns and requests both say about an inquiry."""
 
     answer: Plugin = "text"
+    strategy: Plugin = "quota"
     choices: Texts = ()
     want: int = Field(3, ge=1)
     within: Positive = HOUR
@@ -164,7 +165,6 @@ class Campaign(Goal):
     account: str
     question: str = Field(min_length=1, max_length=MAX_QUESTION)
     watch: Watch
-    strategy: Plugin = "quota"
     repeat: str | None = None
     fresh: Positive | None = None  # how long a post makes its author a candidate
     call: bool = False  # also post the question for anyone to answer

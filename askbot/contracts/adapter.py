@@ -26,6 +26,7 @@ class Rules(Struct, frozen=True, kw_only=True):
     buttons: bool = False  # it shows `Message.actions`
     open_to_all: bool = False  # outsiders can read its public posts
     ask_price: float = 0.0  # dollars
+    keep_for: float = float("inf")  # the longest that its posts may be stored, in seconds
 
 
 class Batch(Struct, frozen=True, kw_only=True):

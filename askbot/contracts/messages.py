@@ -51,6 +51,8 @@ class Action(Struct, frozen=True):
 
 
 Purpose = Literal["ask", "call", "progress", "answer", "relay", "thanks", "notice"]
+Why = Literal["posted", "knows", "active", "referred", "chosen", "call"]
+"""The reason that a person is given for being asked."""
 
 
 class Message(Struct, frozen=True):
@@ -80,7 +82,11 @@ class Message(Struct, frozen=True):
     @property
     def plain(self) -> str:
         """The words alone, unescaped: for terminals and pages, never for a platform."""
-        return "".join(_plain(part) for part in self.parts)
+        return plain(self.parts)
+
+
+def plain(parts: tuple[Part, ...]) -> str:
+    return "".join(_plain(part) for part in parts)
 
 
 def _plain(part: Part) -> str:

@@ -1,0 +1,146 @@
+"""Open a ledger and run transactions on it."""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+from sqlalchemy import Connection, Engine, StaticPool, create_engine, event, make_url
+from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError, ProgrammingError
+
+from askbot.contracts.errors import AskbotError, InputError
+
+from .schema import metadata
+from .versions import bring_up_to_date
+
+P = ParamSpec("P")
+T = TypeVar("T")
+Work = Callable[Concatenate[Connection, P], T]
+
+_WRITE_LOCK = 0x61736B626F74  # "askbot"
+_BUSY_SECONDS = 10
+
+
+class LedgerUnavailable(AskbotError):
+    """The database is full, locked or unreachable. The transaction did not happen."""
+
+
+class Ledger:
+    """One function, one transaction. Writers take turns, across all processes.
+
+    That one lock is why a limit checked in a transaction still holds when it commits.
+    """
+
+    def __init__(self, url: str = "sqlite://", *, inline: bool = False) -> None:
+        """`inline` runs transactions on the event loop, for simulated time."""
+        self.engine = _engine(url)
+        self.name = self.engine.url.set(query={}).render_as_string(hide_password=True)
+        self._sqlite = self.engine.dialect.name == "sqlite"
+        self._writer = self._readers = None
+        if not inline:
+            self._writer = ThreadPoolExecutor(1, "ledger-writer")
+            in_memory = isinstance(self.engine.pool, StaticPool)
+            self._readers = self._writer if in_memory else ThreadPoolExecutor(4, "ledger-reader")
+        try:
+            self.transact(True, bring_up_to_date, self.name)
+        except BaseException:
+            self.close()
+            raise
+
+    def transact(self, writes: bool, work: Work[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        try:
+            with self.engine.connect() as db:
+                db.exec_driver_sql(self._opening(writes))
+                result = work(db, *args, **kwargs)
+                db.commit()
+                return result
+        except (IntegrityError, ProgrammingError):
+            raise
+        except DBAPIError as error:
+            cause = str(error.orig).strip().partition("\n")[0]
+            raise LedgerUnavailable(f"the ledger {self.name} is unavailable: {cause}") from None
+
+    def _opening(self, writes: bool) -> str:
+        if self._sqlite:
+            return "BEGIN IMMEDIATE" if writes else "BEGIN"
+        if writes:
+            return f"SET LOCAL lock_timeout = '30s'; SELECT pg_advisory_xact_lock({_WRITE_LOCK})"
+        return "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY"
+
+    async def read(self, work: Work[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        return await _on(self._readers, lambda: self.transact(False, work, *args, **kwargs))
+
+    async def write(self, work: Work[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        return await _on(self._writer, lambda: self.transact(True, work, *args, **kwargs))
+
+    def checkpoint(self) -> None:
+        """Leave no copy of deleted rows in SQLite's write-ahead log."""
+        if self._sqlite:
+            with self.engine.connect() as db:
+                db.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    async def scrub(self) -> None:
+        await _on(self._writer, self.checkpoint)
+
+    def scratch_copy(self) -> "Ledger":
+        """The same rows in memory, where they can be changed to no effect."""
+        copy = Ledger()
+
+        def pour(target: Connection, source: Connection) -> None:
+            for table in metadata.sorted_tables:
+                for rows in source.execute(table.select()).mappings().partitions(5000):
+                    target.execute(table.insert(), [dict(row) for row in rows])
+
+        self.transact(False, lambda source: copy.transact(True, pour, source))
+        return copy
+
+    def close(self) -> None:
+        for threads in (self._writer, self._readers):
+            if threads:
+                threads.shutdown()
+        self.engine.dispose()
+
+
+async def _on(threads: ThreadPoolExecutor | None, work: Callable[[], T]) -> T:
+    if threads is None:
+        return work()
+    return await asyncio.get_running_loop().run_in_executor(threads, work)
+
+
+def is_missing(url: str) -> bool:
+    """Is it a SQLite file that has yet to be made?"""
+    return url.startswith("sqlite:///") and not Path(url.removeprefix("sqlite:///")).exists()
+
+
+def _engine(address: str) -> Engine:
+    try:
+        url = make_url(address)
+    except (ArgumentError, ValueError):
+        url = make_url("unknown://")
+    if url.get_backend_name() in ("postgresql", "postgres"):
+        try:
+            url = url.set(drivername="postgresql+psycopg")
+            return create_engine(url, hide_parameters=True, connect_args={"connect_timeout": 10})
+        except ImportError:
+            raise InputError("database: install askbot's `postgres` extra for PostgreSQL") from None
+    if url.drivername != "sqlite":
+        raise InputError("database: write it like sqlite:///askbot.db or postgresql://host/askbot")
+
+    options: dict[str, Any] = {}
+    if url.database in (None, "", ":memory:"):
+        options["poolclass"] = StaticPool
+    elif not (path := Path(str(url.database))).exists():
+        try:
+            path.touch(mode=0o600)  # SQLite gives its side files the same mode
+        except OSError as error:
+            raise InputError(f"database: cannot create {path}: {error.strerror}") from None
+    connecting = {"timeout": _BUSY_SECONDS, "isolation_level": None, "check_same_thread": False}
+    engine = create_engine(url, hide_parameters=True, connect_args=connecting, **options)
+
+    @event.listens_for(engine, "connect")
+    def _configure(connection: Any, _: object) -> None:
+        for pragma in ("journal_mode = WAL", "synchronous = FULL", "secure_delete = ON"):
+            connection.execute(f"PRAGMA {pragma}")
+
+    return engine

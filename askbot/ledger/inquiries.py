@@ -1,0 +1,116 @@
+"""Inquiries, and all that belongs to one."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+from sqlalchemy import ColumnElement, Connection, bindparam, func, select
+
+from askbot.contracts.records import Who
+
+from . import sql
+from .rows import Incoming, Inquiry, Outgoing
+from .schema import inquiries, outbox, replies
+
+_now = bindparam("now", type_=inquiries.c.due_at.type)
+_WAKE = (
+    inquiries.update()
+    .where(inquiries.c.id == bindparam("row"))
+    .values(due_at=_now, version=inquiries.c.version + 1)
+)
+_HUNGRY = select(
+    inquiries.c.id, inquiries.c.campaign, inquiries.c.subject, inquiries.c.hungry_at
+).where(inquiries.c.hungry_at.is_not(None), inquiries.c.due_at + 0 > inquiries.c.hungry_at)
+_KEYS = select(inquiries.c.key).where(sql.among(inquiries.c.key, "keys"))
+
+
+@dataclass(frozen=True)
+class Case:
+    """An inquiry with its messages and replies, oldest first."""
+
+    inquiry: Inquiry
+    messages: list[Outgoing]
+    replies: list[Incoming]
+
+    @property
+    def asks(self) -> list[Outgoing]:
+        return [message for message in self.messages if message.purpose == "ask"]
+
+
+def get(db: Connection, inquiry: int) -> Inquiry | None:
+    return next(iter(sql.find(db, inquiries, Inquiry, "id", inquiry)), None)
+
+
+def with_key(db: Connection, key: str) -> Inquiry | None:
+    return next(iter(sql.find(db, inquiries, Inquiry, "key", key)), None)
+
+
+def load(db: Connection, inquiry: int) -> Case | None:
+    if (row := get(db, inquiry)) is None:
+        return None
+    heard = sql.find(db, replies, Incoming, "inquiry", inquiry)
+    messages = sql.find(db, outbox, Outgoing, "inquiry", inquiry)
+    return Case(row, messages, sorted(heard, key=lambda reply: reply.at))
+
+
+def add(db: Connection, inquiry: Inquiry) -> Inquiry:
+    return replace(inquiry, id=sql.insert(db, inquiries, inquiry))
+
+
+def change(db: Connection, inquiry: int, **values: object) -> None:
+    sql.change(db, inquiries, inquiry, **values)
+
+
+def remove(db: Connection, inquiry: int) -> None:
+    db.execute(inquiries.delete().filter_by(id=inquiry))
+
+
+def wake(db: Connection, inquiry: int | None, now: float, **values: object) -> None:
+    """Something changed: look at it now, and void any step that is working from older rows."""
+    if inquiry is not None:
+        db.execute(_WAKE, {"row": inquiry, "now": now, **values})
+
+
+def wake_if_watched(db: Connection, inquiry: int | None, now: float) -> None:
+    """Wake it only if a requester is following its progress."""
+    if (row := get(db, inquiry or 0)) and row.brief.place:
+        wake(db, inquiry, now)
+
+
+def wake_open(db: Connection, now: float) -> None:
+    db.execute(inquiries.update().filter_by(state="open").values(due_at=now))
+
+
+def feed(db: Connection, topics: Collection[tuple[str, str]], now: float) -> None:
+    """New candidates turned up on these campaigns' subjects, for the inquiries that want any."""
+    for inquiry, campaign, subject, hungry_at in db.execute(_HUNGRY).all():
+        if (campaign, subject) in topics:
+            change(db, inquiry, due_at=max(now, hungry_at))
+
+
+def used_keys(db: Connection, keys: Collection[str]) -> set[str]:
+    return set(db.scalars(_KEYS, {"keys": list(keys)}))
+
+
+def latest(db: Connection, limit: int | None, *where: ColumnElement[bool]) -> list[Inquiry]:
+    newest_first = inquiries.select().where(*where).order_by(inquiries.c.id.desc()).limit(limit)
+    return sql.records(Inquiry, db.execute(newest_first))
+
+
+def requested_by(db: Connection, whos: Collection[Who], limit: int | None) -> list[Inquiry]:
+    return latest(db, limit, inquiries.c.requester.in_(whos))
+
+
+def count_requests(db: Connection, whos: Collection[Who], since: float) -> int:
+    theirs = inquiries.c.requester.in_(whos), inquiries.c.opened_at > since
+    return db.scalar(select(func.count()).where(*theirs, inquiries.c.state != "waiting")) or 0
+
+
+def answered_requests(db: Connection, limit: int) -> list[Inquiry]:
+    return latest(
+        db,
+        limit,
+        inquiries.c.campaign.is_(None),
+        inquiries.c.state.in_(("answered", "partial")),
+        inquiries.c.helpful.is_not(False),
+    )

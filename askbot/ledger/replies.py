@@ -1,0 +1,63 @@
+"""Everything that was said to the bot, and the earlier posts that answers draw on."""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from sqlalchemy import Connection, bindparam, select
+
+from askbot.contracts.records import Post, Who
+
+from . import sql
+from .rows import Incoming
+from .schema import replies
+
+PRESSED = "pressed/"
+"""Begins the id of a reply that was a press of a button, and so is no post on the platform."""
+
+_OF_POSTS = replies.select().where(
+    sql.among(replies.c.post_id, "posts"), replies.c.account == bindparam("account")
+)
+_UNREAD = select(replies.c.who).where(replies.c.due_at.is_not(None))
+
+
+def get(db: Connection, reply: int) -> Incoming | None:
+    return next(iter(sql.find(db, replies, Incoming, "id", reply)), None)
+
+
+def by(db: Connection, who: Who) -> list[Incoming]:
+    return sql.find(db, replies, Incoming, "who", who)
+
+
+def of_posts(db: Connection, account: str, posts: Collection[str]) -> list[Incoming]:
+    found = db.execute(_OF_POSTS, {"account": account, "posts": list(posts)})
+    return sql.records(Incoming, found)
+
+
+def add(db: Connection, account: str, post: Post, **values: Any) -> int:
+    fields = {"who": Who(account, post.author), "at": post.created_at, **values}
+    row = Incoming(account=account, post_id=post.id, post=post, **fields)
+    return sql.insert(db, replies, row)
+
+
+def change(db: Connection, reply: int, **values: object) -> None:
+    sql.change(db, replies, reply, **values)
+
+
+def remove(db: Connection, gone: Sequence[Incoming]) -> None:
+    for reply in gone:
+        db.execute(replies.delete().filter_by(id=reply.id))
+
+
+def unread(db: Connection) -> set[Who]:
+    """Whose words are stored but not yet read. Any of them may have said to stop."""
+    return set(db.scalars(_UNREAD))
+
+
+def latest_posts(db: Connection, account: str, since: float, limit: int) -> list[Post]:
+    cited = replies.c.account == account, replies.c.at > since, replies.c.inquiry.is_not(None)
+    query = select(replies.c.post).where(*cited).order_by(replies.c.id.desc()).limit(limit)
+    return [post for post in db.scalars(query) if not post.id.startswith(PRESSED)]
+
+
+def any_due(db: Connection, account: str, now: float) -> bool:
+    return account in db.scalars(select(replies.c.account).where(replies.c.due_at <= now))

@@ -1,0 +1,152 @@
+"""The ledger's rows as records. Their fields are in the order of the tables' columns."""
+
+from typing import Any
+
+from msgspec import Struct
+
+from askbot.contracts.answers import Answer, Intent, Reading
+from askbot.contracts.desk import Place
+from askbot.contracts.messages import Message, Purpose, Receipt, Why
+from askbot.contracts.records import PUBLIC, Post, Question, Who
+from askbot.contracts.views import InquiryState, MessageState
+
+
+class AccountRow(Struct, frozen=True):
+    name: str
+    started_at: float
+    revision: int = 0  # counts changes to its posts and people, so that a reader can catch up
+    cursor: str | None = None
+    due_at: float | None = None  # the next poll
+    caught_up_at: float | None = None  # all that was said before this is stored
+    failures: int = 0
+    backfill_cursor: str | None = None
+    backfill_due_at: float | None = None
+    read_problem: str | None = None
+    send_problem: str | None = None
+    gap: str | None = None
+    paused: str | None = None  # why
+    resumed_at: float = 0.0
+
+
+class Brief(Struct, frozen=True, kw_only=True):
+    """What an inquiry was opened with. Editing the configuration later does not change it."""
+
+    question: str
+    template: str | None = None  # a campaign's, which may address each person differently
+    accounts: tuple[str, ...]
+    answer: str | dict[str, Any]
+    strategy: str | dict[str, Any]
+    want: int
+    within: float
+    max_asks: int
+    choices: tuple[str, ...] = ()
+    fresh: float  # how long a post makes its author a candidate
+    review: tuple[str, ...] = ()
+    thank: bool = True
+    delivered_to: tuple[str, ...] = ()  # the channels that people are told of
+    confirm: bool = False  # the requester approves the first people
+    summary: str | None = None  # the operator's wording of the answer
+    place: Place | None = None
+    channel: str = ""
+    origin: str | None = None
+    author: str | None = None
+    hidden: tuple[str, ...] = ()
+
+
+class Inquiry(Struct, frozen=True, kw_only=True):
+    id: int = 0
+    key: str
+    campaign: str | None = None
+    subject: str = ""
+    topic: str  # nobody is asked twice on one topic within the cooldown
+    account: str  # the campaign's or the requester's; empty for the operator's own request
+    requester: Who | None = None
+    audience: str = PUBLIC
+    brief: Brief
+    state: InquiryState
+    version: int = 0  # a step commits only if this has not moved since it read the row
+    opened_at: float
+    deadline: float
+    due_at: float | None
+    hungry_at: float | None = None  # until then, new candidates are no reason to plan again
+    closed_at: float | None = None
+    answer: Answer | None = None
+    shortfall: str | None = None
+    helpful: bool | None = None
+
+    @property
+    def question(self) -> Question:
+        brief = self.brief
+        return Question(
+            id=brief.origin or self.key,
+            text=brief.question,
+            author=brief.author,
+            created_at=self.opened_at,
+            channel=brief.channel,
+            subject=self.subject,
+            choices=brief.choices,
+        )
+
+
+class Outgoing(Struct, frozen=True, kw_only=True):
+    """A row of the outbox. An ask is one whose purpose is `ask`."""
+
+    id: int = 0
+    key: str
+    account: str  # empty for a webhook
+    purpose: Purpose
+    inquiry: int | None = None
+    who: Who | None = None
+    state: MessageState = "queued"
+    message: Message
+    follows: int | None = None  # the message that it edits, or the ask that it is about
+    about: str | None = None  # the post that prompted it
+    due_at: float | None
+    expires_at: float
+    attempts: int = 0
+    claimed_at: float | None = None
+    note: str = ""
+    receipt: Receipt | None = None
+    post: str | None = None  # these two repeat the receipt, for finding what a reply is to
+    thread: str | None = None
+    replied_at: float | None = None
+    # The rest are for asks alone.
+    topic: str = ""
+    question: str = ""
+    why: Why = "call"
+    evidence: str | None = None  # their post that the ask points to
+    reason: str = ""
+    chance: float | None = None
+    at_random: bool = False
+    useful: bool | None = None
+
+
+class Incoming(Struct, frozen=True, kw_only=True):
+    """Something said to the bot. It is stored as it came, and read in a later step."""
+
+    id: int = 0
+    account: str
+    post_id: str
+    who: Who
+    at: float
+    post: Post
+    due_at: float | None = None  # set until it is read
+    inquiry: int | None = None
+    ask: int | None = None
+    text: str = ""
+    intent: Intent | None = None
+    reading: Reading | None = None
+    referrals: tuple[str, ...] = ()
+    earlier: bool = False
+    late: bool = False  # it came after the inquiry closed
+    corrected: bool = False
+    excluded: bool = False
+
+
+class Consent(Struct, frozen=True):
+    who: Who
+    stopped_at: float | None = None
+    opted_in_at: float | None = None
+    snoozed_until: float | None = None
+    weekly_limit: int | None = None
+    forgotten: bool = False

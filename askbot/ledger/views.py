@@ -1,0 +1,96 @@
+"""Rows as people are shown them."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from sqlalchemy import Connection
+
+from askbot.contracts.records import Person, Who
+from askbot.contracts.views import AskView, InquiryView, ReplyView
+
+from . import inquiries, people
+from .inquiries import Case
+from .rows import Incoming, Inquiry, Outgoing
+
+FORGOTTEN = Who("", "")
+
+
+def inquiry_view(db: Connection, case: Case) -> InquiryView:
+    inquiry, brief = case.inquiry, case.inquiry.brief
+    whos = {ask.who for ask in case.asks if ask.who} | {reply.who for reply in case.replies}
+    profiles = people.profiles(db, whos)
+    return InquiryView(
+        id=inquiry.id,
+        campaign=inquiry.campaign,
+        subject=inquiry.subject,
+        question=brief.question,
+        state=inquiry.state,
+        requester=inquiry.requester,
+        accounts=brief.accounts,
+        kind=spec_name(brief.answer),
+        strategy=spec_name(brief.strategy),
+        want=brief.want,
+        within=brief.within,
+        opened_at=inquiry.opened_at,
+        deadline=inquiry.deadline,
+        closed_at=inquiry.closed_at,
+        answer=inquiry.answer,
+        shortfall=inquiry.shortfall,
+        helpful=inquiry.helpful,
+        asks=tuple(ask_view(ask, profiles) for ask in case.asks),
+        replies=tuple(reply_view(reply, profiles) for reply in case.replies),
+    )
+
+
+def spec_name(spec: str | Mapping[str, Any]) -> str:
+    return spec if isinstance(spec, str) else str(spec["name"])
+
+
+def _name(who: Who | None, profiles: Mapping[Who, Person]) -> str:
+    if who is None:
+        return "a forgotten person"
+    return profiles[who].label if who in profiles else who.person
+
+
+def ask_view(ask: Outgoing, profiles: Mapping[Who, Person]) -> AskView:
+    return AskView(
+        id=ask.id,
+        key=ask.key,
+        inquiry=ask.inquiry or 0,
+        who=ask.who or FORGOTTEN,
+        name=_name(ask.who, profiles),
+        state=ask.state,
+        reason=ask.reason,
+        chance=ask.chance,
+        at_random=ask.at_random,
+        text=ask.message.plain,
+        question=ask.question,
+        note=ask.note,
+        url=ask.receipt.url if ask.receipt else None,
+        asked_at=ask.claimed_at,
+        replied_at=ask.replied_at,
+        expires_at=ask.expires_at,
+    )
+
+
+def reply_view(reply: Incoming, profiles: Mapping[Who, Person]) -> ReplyView:
+    return ReplyView(
+        id=reply.id,
+        who=reply.who,
+        name=_name(reply.who, profiles),
+        at=reply.at,
+        text=reply.post.text,
+        intent=reply.intent,
+        reading=reply.reading,
+        url=reply.post.url,
+        audience=reply.post.audience,
+        volunteer=reply.ask is None and not reply.earlier,
+        earlier=reply.earlier,
+        corrected=reply.corrected,
+        excluded=reply.excluded,
+    )
+
+
+def inquiry_views(db: Connection, rows: Iterable[Inquiry]) -> list[InquiryView]:
+    cases = (inquiries.load(db, row.id) for row in rows if row.state != "waiting")
+    return [inquiry_view(db, case) for case in cases if case]
