@@ -1,0 +1,108 @@
+"""How things stand, from the ledger alone."""
+
+import math
+
+from msgspec import Struct
+
+from askbot.contracts.answers import Value
+from askbot.contracts.time import MINUTE
+from askbot.ledger import Connection, accounts, inquiries, marks, tallies
+from askbot.ledger.rows import AccountRow
+from askbot.ledger.tallies import Tally
+
+FEWEST_CONTROLS = 5
+_Z = 1.645
+
+
+class InquiryLine(Struct, frozen=True):
+    id: int
+    campaign: str | None
+    subject: str
+    question: str
+    state: str
+    opened_at: float
+    asks: int
+    replies: int
+    value: Value | None
+    summary: str
+    shortfall: str | None
+
+
+class Health(Struct, frozen=True):
+    account: str
+    caught_up_at: float | None
+    problem: str | None
+    paused: str | None
+    gap: str | None
+    spent_today: float
+    spent: float
+
+
+class Lift(Struct, frozen=True):
+    """The reply rate of chosen people over that of people asked at random, with a 90% interval."""
+
+    campaign: str
+    chosen: Tally
+    random: Tally
+    ratio: float | None = None  # None until there are enough of both
+    interval: tuple[float, float] | None = None
+
+
+class Status(Struct, frozen=True):
+    inquiries: list[InquiryLine]
+    accounts: list[Health]
+    lift: list[Lift]
+    sending_stopped: bool
+    paused_campaigns: list[str]
+
+
+def status(db: Connection, now: float, latest: int | None = None) -> Status:
+    rows = [row for row in inquiries.latest(db, latest)[::-1] if row.state != "waiting"]
+    counts, paused = tallies.by_inquiry(db, rows[0].id if rows else 0), marks.of(db, "paused")
+    lines = [
+        InquiryLine(
+            row.id,
+            row.campaign,
+            row.subject,
+            row.brief.question,
+            row.state,
+            row.opened_at,
+            *counts.get(row.id, Tally()),
+            row.answer.value if row.answer else None,
+            row.answer.summary if row.answer and row.answer.voices else "",
+            row.shortfall,
+        )
+        for row in rows
+    ]
+    return Status(
+        lines,
+        [health(db, row, now) for row in accounts.everyone(db)],
+        lifts(db, now),
+        marks.EVERYTHING in paused,
+        sorted(filter(None, paused)),
+    )
+
+
+def health(db: Connection, row: AccountRow, now: float) -> Health:
+    problem = row.read_problem or row.send_problem
+    if not problem and row.due_at is not None and now - row.due_at > 5 * MINUTE:
+        problem = "it is not being polled; is the bot running?"
+    spent = accounts.spent(db, row.name, now), accounts.spent(db, row.name)
+    return Health(row.name, row.caught_up_at, problem, row.paused, row.gap, *spent)
+
+
+def lifts(db: Connection, now: float) -> list[Lift]:
+    arms = tallies.by_arm(db, now)
+    return [
+        lift(name, arms.get((name, False), Tally()), arms.get((name, True), Tally()))
+        for name in sorted({campaign for campaign, _ in arms})
+    ]
+
+
+def lift(campaign: str, chosen: Tally, random: Tally) -> Lift:
+    """A risk ratio, with half a reply added to each arm, and its interval on the log scale."""
+    if min(chosen.asks, random.asks) < FEWEST_CONTROLS:
+        return Lift(campaign, chosen, random)
+    (a, m), (b, n) = ((arm.replies + 0.5, arm.asks + 0.5) for arm in (chosen, random))
+    ratio, spread = (a / m) / (b / n), math.exp(_Z * math.sqrt(1 / a - 1 / m + 1 / b - 1 / n))
+    return Lift(campaign, chosen, random, ratio, (ratio / spread, ratio * spread))

@@ -1,0 +1,208 @@
+"""Step 3, ask: word the question for each chosen person, and put it in the outbox."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from askbot.contracts.errors import InputError
+from askbot.contracts.messages import Action, Message, Part, Quote, Text, Why, plain
+from askbot.contracts.records import PUBLIC, Person, Post, Who
+from askbot.contracts.strategy import Pick
+from askbot.ledger import Connection, outbox, posts
+from askbot.ledger.rows import Inquiry, Outgoing
+from askbot.writing.asks import SeenBy, Wording, campaign_question, write_ask
+
+from .context import Loop, digest
+from .notes import profile
+
+_BUTTONS = {"pass": "I don't know", "suggest": "Suggest someone", "stop": "Stop asking me"}
+_LONGEST_NAME = Person("0" * 19, name="W" * 30, handle="w" * 15)
+
+
+@dataclass(kw_only=True)
+class Choice:
+    """A person to ask, and what the wording depends on."""
+
+    account: str
+    person: Person
+    pick: Pick
+    why: Why
+    post: Post | None = None  # theirs, which is why they are asked
+    chance: float | None = None
+    asked_before: bool = False
+    local_hour: int | None = None
+    question: str | None = None  # the operator's own wording, for this one person
+
+
+def message_key(inquiry: Inquiry, purpose: str, *about: object) -> str:
+    return f"{purpose}-{digest(inquiry.key, inquiry.opened_at, *about)}"
+
+
+def needs_approval(loop: Loop, inquiry: Inquiry) -> bool:
+    """Turning review on holds back an inquiry that is already open, too."""
+    campaign = loop.settings.campaigns.get(inquiry.campaign or "")
+    review = {*inquiry.brief.review, *(campaign.review if campaign else ())}
+    return inquiry.state == "shortlisted" or not review.isdisjoint(("people", "question"))
+
+
+def propose(db: Connection, loop: Loop, inquiry: Inquiry, choice: Choice, held: bool) -> bool:
+    """The key is the inquiry and the person, so that the ledger itself refuses a second ask."""
+    who = Who(choice.account, choice.person.id)
+    if held:
+        choice.local_hour = None  # it may be another time of day when it leaves
+    question = _question(loop, inquiry, choice)
+    message = _write(loop, inquiry, choice, question, requester_name(db, inquiry))
+    row = Outgoing(
+        key=message.key,
+        account=choice.account,
+        purpose="ask",
+        inquiry=inquiry.id,
+        who=who,
+        state="proposed" if held else "queued",
+        message=message,
+        about=choice.post.id if choice.post and inquiry.campaign else None,
+        due_at=None if held else loop.clock(),
+        expires_at=inquiry.deadline,
+        thread=message.thread,
+        topic=inquiry.topic,
+        question=plain(question),
+        why=choice.why,
+        evidence=choice.post.id if choice.post else None,
+        reason=choice.pick.reason,
+        chance=choice.chance,
+        at_random=choice.pick.at_random,
+    )
+    return outbox.add(db, row)
+
+
+def reword(
+    db: Connection, loop: Loop, inquiry: Inquiry, row: Outgoing, question: str | None = None
+) -> None:
+    """Write a held message again: with the operator's question, or the inquiry's as it now is."""
+    evidence = (
+        posts.known(db, row.account, [row.evidence]).get(row.evidence) if row.evidence else None
+    )
+    choice = Choice(
+        account=row.account,
+        person=profile(db, row.who) if row.who else Person(""),
+        pick=Pick("", row.reason),
+        why=row.why,
+        post=evidence,
+        question=question,
+    )
+    parts = _question(loop, inquiry, choice)
+    wording = _wording(loop, inquiry, choice, parts, requester_name(db, inquiry))
+    message = write_ask(row.message, wording, loop.accounts[row.account].fits)
+    outbox.change(db, row.id, message=message, question=plain(parts), topic=inquiry.topic)
+
+
+def call(db: Connection, loop: Loop, inquiry: Inquiry, channel: str) -> None:
+    """Post the question for anyone to answer."""
+    choice = Choice(account=inquiry.account, person=Person(""), pick=Pick("", ""), why="call")
+    now, key = loop.clock(), message_key(inquiry, "call")
+    envelope = Message(
+        key, "call", (), now, channel=channel, title=inquiry.brief.question[:100], **_about(inquiry)
+    )
+    wording = _wording(loop, inquiry, choice, _question(loop, inquiry, choice), None)
+    held = needs_approval(loop, inquiry)
+    row = Outgoing(
+        key=key,
+        account=inquiry.account,
+        purpose="call",
+        inquiry=inquiry.id,
+        state="proposed" if held else "queued",
+        message=write_ask(envelope, wording, loop.accounts[inquiry.account].fits),
+        due_at=None if held else now,
+        expires_at=inquiry.deadline,
+        question=inquiry.brief.question,
+        reason="a public call",
+    )
+    outbox.add(db, row)
+
+
+def check_length(loop: Loop, inquiry: Inquiry) -> None:
+    """Refuse a question that would not fit, before anything is opened."""
+    for account in inquiry.brief.accounts:
+        if loop.accounts[account].adapter.rules.unprompted or inquiry.campaign:
+            post = Post("1", _LONGEST_NAME.id, 0.0, "")
+            pick = Pick(post.author, "")
+            choice = Choice(
+                account=account, person=_LONGEST_NAME, pick=pick, why="posted", post=post
+            )
+            requester = _LONGEST_NAME.name if inquiry.requester else None
+            try:
+                _write(loop, inquiry, choice, _question(loop, inquiry, choice), requester)
+            except InputError as error:
+                raise InputError(f"on {account}, {error}") from None
+
+
+def requester_name(db: Connection, inquiry: Inquiry) -> str | None:
+    return profile(db, inquiry.requester).label[:80] if inquiry.requester else None
+
+
+def _question(loop: Loop, inquiry: Inquiry, choice: Choice) -> tuple[Part, ...]:
+    brief = inquiry.brief
+    if choice.question is not None:
+        return (Text(choice.question),)
+    if brief.template is None:
+        return (Quote(brief.question, block=True),)
+    person = choice.person if choice.why != "call" else None
+    return campaign_question(
+        brief.template, loop.settings.operator, inquiry.subject, brief.choices, person, choice.post
+    )
+
+
+def _about(inquiry: Inquiry) -> dict[str, Any]:
+    origin = inquiry.brief.origin
+    return {"campaign": inquiry.campaign or "", "subject": inquiry.subject, "origin": origin}
+
+
+def _write(
+    loop: Loop, inquiry: Inquiry, choice: Choice, question: tuple[Part, ...], requester: str | None
+) -> Message:
+    account, place, post = loop.accounts[choice.account], inquiry.brief.place, choice.post
+    rules, key = (
+        account.adapter.rules,
+        message_key(inquiry, "ask", choice.account, choice.person.id),
+    )
+    where: dict[str, Any] = {"direct": True}
+    if not rules.ask_directly:
+        public_request = inquiry.account == choice.account and inquiry.audience == PUBLIC
+        if inquiry.campaign and post and not post.direct:
+            where = {"channel": post.channel, "thread": post.thread or post.id, "reply_to": post.id}
+        elif place and place.thread and public_request:
+            where = {"channel": place.channel, "thread": place.thread, "reply_to": place.reply_to}
+    envelope = Message(
+        key,
+        "ask",
+        (),
+        loop.clock(),
+        to=choice.person.id,
+        title=f"A question from {requester or loop.settings.operator}",
+        actions=tuple(Action(name, key, label) for name, label in _BUTTONS.items()),
+        **where,
+        **_about(inquiry),
+    )
+    return write_ask(envelope, _wording(loop, inquiry, choice, question, requester), account.fits)
+
+
+def _wording(
+    loop: Loop, inquiry: Inquiry, choice: Choice, question: tuple[Part, ...], requester: str | None
+) -> Wording:
+    seen_by: SeenBy = "requester" if inquiry.audience.startswith("direct/") else "channel"
+    if requester is None or inquiry.audience == PUBLIC:
+        seen_by = "operator" if requester is None else "everyone"
+    return Wording(
+        question=question,
+        operator=loop.settings.operator,
+        why=choice.why,
+        seen_by=seen_by,
+        person=choice.person if choice.why != "call" else None,
+        post=choice.post,
+        subject=inquiry.subject,
+        requester=requester,
+        delivered_to=inquiry.brief.delivered_to,
+        shared=inquiry.brief.thank and loop.accounts[choice.account].adapter.rules.thanks,
+        choices=inquiry.brief.choices,
+        asked_before=choice.asked_before,
+        local_hour=choice.local_hour,
+    )

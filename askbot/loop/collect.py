@@ -1,0 +1,136 @@
+"""Step 4, collect: read what a person said to the bot, and act on it."""
+
+import re
+
+from askbot.contracts.errors import InputError, NotAllowed
+from askbot.contracts.records import Who
+from askbot.contracts.time import DAY, HOUR
+from askbot.contracts.views import UNDER_WAY
+from askbot.history.text import asks_something
+from askbot.ledger import Connection, accounts, inquiries, outbox, people, posts, replies
+from askbot.ledger.rows import Incoming
+from askbot.reading import Understood, understand, wants_to_start, wants_to_stop
+
+from . import consent, conversation, monitor, requests
+from .context import Loop, log
+from .matching import Subject, subject_of
+
+_LEADING_MENTIONS = re.compile(r"^(?:\s*@[\w.-]+[,:]?)+\s*")
+_NOT_BEFORE_FIRST_START = HOUR / 4
+
+
+async def collect(loop: Loop, reply_id: int) -> None:
+    def load(db: Connection) -> tuple[Incoming, Subject] | None:
+        reply = replies.get(db, reply_id)
+        return (reply, subject_of(db, reply)) if reply and reply.due_at is not None else None
+
+    if (loaded := await loop.ledger.read(load)) is None:
+        return
+    reply, subject = loaded
+    heard = await _understand(loop, reply, subject)
+    if subject.case is None and heard.intent == "question":
+        await monitor.refresh_profiles(
+            loop, reply.account, [reply.who.person]
+        )  # a guest, or a bot?
+    await loop.ledger.write(_act, loop, reply, subject, heard)
+
+
+async def _understand(loop: Loop, reply: Incoming, subject: Subject) -> Understood:
+    """A stop is heard even if the answer kind fails, and the words are kept either way."""
+    text, asked = reply.post.text, subject.ask.message.plain if subject.ask else ""
+    if subject.case:
+        inquiry = subject.case.inquiry
+        try:
+            kind, mentions = loop.kind(inquiry.brief), reply.post.mentions
+            return await loop.think(
+                lambda: understand(text, inquiry.question, kind, asked=asked, mentions=mentions)
+            )
+        except Exception as error:
+            if loop.simulated:
+                raise
+            log.error("reply %d is kept, but could not be read: %s", reply.id, loop.describe(error))
+    if wants_to_stop(text, asked):
+        return Understood(intent="stop", text=text)
+    asks = subject.case is None and asks_something(text)
+    return Understood(intent="question" if asks else "chatter", text=text)
+
+
+def _act(db: Connection, loop: Loop, reply: Incoming, subject: Subject, heard: Understood) -> None:
+    if replies.get(db, reply.id) != reply:
+        return  # edited, deleted or read in the meantime
+    post, who, first_reading = reply.post, reply.who, reply.intent is None
+    replies.change(db, reply.id, due_at=None, intent=heard.intent, text=heard.text)
+    to_bot = (post.to_bot or subject.ask is not None) and not reply.earlier
+    if to_bot and heard.intent == "stop":
+        consent.stop(db, loop, who, reply.at if first_reading else loop.clock())
+    elif to_bot and wants_to_start(post.text):
+        replies.change(db, reply.id, intent="chatter")
+        if consent.start(db, who, reply.at):
+            conversation.respond(db, loop, reply, "welcome back")
+        return
+    profile = people.profiles(db, [who]).get(who)
+    deleted = posts.known(db, reply.account, [post.id]).get(post.id, post) is None
+    if deleted or who in people.forgotten(db) or (profile and profile.is_bot):
+        replies.remove(db, [reply])
+    elif subject.case is None:
+        if first_reading and heard.intent != "stop":
+            _unprompted(db, loop, reply, heard)
+    elif who == subject.case.inquiry.requester and not reply.earlier:
+        if first_reading:
+            conversation.relay_response(db, loop, subject.case, reply)
+    elif subject.rivals and heard.intent != "stop" and _has_buttons(loop, reply.account):
+        conversation.ask_which(db, loop, reply, subject.rivals)
+    else:
+        _file(db, loop, reply, subject, heard)
+
+
+def _has_buttons(loop: Loop, account: str) -> bool:
+    return loop.accounts[account].adapter.rules.buttons
+
+
+def _file(db: Connection, loop: Loop, reply: Incoming, subject: Subject, heard: Understood) -> None:
+    assert subject.case
+    inquiry, ask = subject.case.inquiry, subject.ask
+    closed = (inquiries.get(db, inquiry.id) or inquiry).state not in UNDER_WAY
+    replies.change(
+        db,
+        reply.id,
+        inquiry=inquiry.id,
+        ask=ask.id if ask else None,
+        reading=heard.reading,
+        late=reply.late if reply.reading else closed,
+        referrals=_referred(db, reply, heard),
+    )
+    if ask and heard.intent == "question" and inquiry.requester:
+        conversation.relay_question(db, loop, subject.case, reply, ask)
+    elif ask:
+        passed = False if heard.intent in ("pass", "abuse") else None
+        useful = True if heard.reading or ask.useful else passed
+        outbox.change(db, ask.id, replied_at=ask.replied_at or reply.at, useful=useful)
+    if ask and ask.state == "drafted":
+        outbox.change(db, ask.id, state="sent", due_at=None, note="")
+    inquiries.wake(db, inquiry.id, loop.clock())
+
+
+def _referred(db: Connection, reply: Incoming, heard: Understood) -> tuple[str, ...]:
+    if not heard.referrals:
+        return ()
+    named = [who for name in heard.referrals for who in people.with_handle(db, reply.account, name)]
+    whos = dict.fromkeys([*named, *(Who(reply.account, person) for person in reply.post.mentions)])
+    return tuple(who.person for who in whos if who != reply.who)[:3]
+
+
+def _unprompted(db: Connection, loop: Loop, reply: Incoming, heard: Understood) -> None:
+    """A question to the bot is a request. What was said long ago is left in peace."""
+    started_at = accounts.get(db, reply.account).started_at
+    if reply.at < max(loop.clock() - DAY, started_at - _NOT_BEFORE_FIRST_START):
+        return
+    if heard.intent != "question":
+        if reply.post.direct:
+            conversation.respond(db, loop, reply, "help", once_a_day=True)
+        return
+    request = requests.request_in(reply.account, reply.post, _LEADING_MENTIONS.sub("", heard.text))
+    try:
+        requests.open_request(db, loop, request)
+    except (NotAllowed, InputError) as refusal:
+        conversation.respond(db, loop, reply, "refusal", once_a_day=True, text=str(refusal))

@@ -1,0 +1,130 @@
+"""What every step is handed: the settings, the ledger, the clock and the accounts."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, field
+from hashlib import blake2b
+from typing import Any, TypeVar
+
+from askbot.config.plugins import load_answer_kind, load_strategy, plugin_name
+from askbot.config.settings import Settings
+from askbot.contracts.adapter import Adapter
+from askbot.contracts.answers import AnswerKind
+from askbot.contracts.errors import AskbotError, PlatformError, RetryLater
+from askbot.contracts.messages import Message
+from askbot.contracts.strategy import Strategy
+from askbot.contracts.time import MINUTE, Clock
+from askbot.ledger import Ledger
+from askbot.ledger.rows import Brief
+
+from .links import Links
+from .memory import Memory
+from .threads import off_loop
+from .watch import Watcher
+
+T = TypeVar("T")
+log = logging.getLogger("askbot")
+
+PATIENCE = 2 * MINUTE
+"""How long a plugin or a platform may take over one call."""
+
+
+@dataclass(frozen=True)
+class Account:
+    name: str
+    adapter: Adapter
+    memory: Memory
+    watcher: Watcher
+
+    def fits(self, message: Message) -> bool:
+        return self.adapter.measure(message) <= self.adapter.rules.max_length
+
+
+@dataclass
+class Loop:
+    settings: Settings
+    ledger: Ledger
+    clock: Clock
+    accounts: Mapping[str, Account]
+    links: Links
+    seed: int
+    simulated: bool = False  # nothing runs in threads, and a failure is raised, not survived
+    run_campaigns: bool = True
+    secrets: tuple[str, ...] = ()
+    objects: dict[str, Strategy] = field(default_factory=dict)  # strategies passed from Python
+    rehearse: Callable[[str, Message], None] | None = None  # in a dry run, in place of sending
+    nudge: Callable[[], None] = lambda: None  # tells the runner that something is due
+
+    def strategy(self, brief: Brief) -> Strategy:
+        spec = brief.strategy
+        if isinstance(spec, dict) and "object" in spec:  # gone, if the process has restarted
+            return self.objects.get(spec["object"]) or load_strategy(
+                self.settings.requests.strategy
+            )
+        return load_strategy(spec)
+
+    def keep_for(self, account: str) -> float:
+        return min(self.settings.keep_posts, self.accounts[account].adapter.rules.keep_for)
+
+    def may_read(self, reader: str, account: str) -> bool:
+        """May people on one account be shown another's public posts? The operator's is empty."""
+        known = account in self.accounts
+        return known and (
+            reader in ("", account) or self.accounts[account].adapter.rules.open_to_all
+        )
+
+    def kind(self, brief: Brief) -> AnswerKind:
+        return load_answer_kind(brief.answer)
+
+    def spec(self, strategy: Any) -> str | dict[str, Any]:
+        """A strategy as a brief can hold it."""
+        if not isinstance(strategy, Strategy):
+            return strategy if isinstance(strategy, str) else dict(strategy)
+        name = plugin_name("strategies", strategy)
+        self.objects[key := f"{name}-{id(strategy)}"] = strategy
+        return {"name": name, "object": key}
+
+    async def think(self, work: Callable[[], T]) -> T:
+        """Run a model or a plugin, off the event loop."""
+        if self.simulated:
+            return work()
+        try:
+            return await asyncio.wait_for(off_loop(work), PATIENCE)
+        except TimeoutError:
+            raise AskbotError(f"a plugin gave no result in {PATIENCE:.0f} seconds") from None
+
+    async def call(self, request: Awaitable[T], otherwise: type[PlatformError] = RetryLater) -> T:
+        """Await an adapter. A hang, or an error of no known kind, becomes `otherwise`."""
+        try:
+            if self.simulated:
+                return await request
+            async with asyncio.timeout(PATIENCE):
+                return await request
+        except AskbotError:
+            raise
+        except Exception as error:
+            if self.simulated:
+                raise
+            log.debug("an adapter failed", exc_info=True)
+            raise otherwise(f"the adapter failed: {self.describe(error)}") from None
+
+    def describe(self, error: BaseException) -> str:
+        """An error in a line that is safe to store and show."""
+        text = str(error) if isinstance(error, AskbotError) else f"{type(error).__name__}: {error}"
+        return self.redact(text)[:500].rstrip(": ")
+
+    def redact(self, text: str) -> str:
+        for secret in self.secrets:
+            text = text.replace(secret, "***")
+        return text
+
+
+def digest(*parts: object) -> str:
+    return blake2b("\n".join(map(str, parts)).encode(errors="replace"), digest_size=12).hexdigest()
+
+
+def backoff(failures: int, *about: object) -> float:
+    """Doubling from 2 seconds to 10 minutes, with jitter that depends on what failed."""
+    jitter = int(digest(failures, *about)[:4], 16) / 0xFFFF
+    return float(min(2.0 ** min(failures, 20), 10 * MINUTE) * (0.5 + jitter / 2))

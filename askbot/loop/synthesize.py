@@ -1,0 +1,49 @@
+"""Step 5, synthesize: combine the replies, and say whether they are enough."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from askbot.contracts.answers import Answer, AnswerKind, Reply, Voice
+from askbot.ledger.inquiries import Case
+from askbot.reading import voices
+
+FEWEST_TO_SETTLE = 3
+
+
+@dataclass(frozen=True)
+class Progress:
+    answer: Answer
+    voices: Sequence[Voice]
+    replies: int  # voices that are not earlier posts
+    settled: bool
+
+
+def synthesize(case: Case, kind: AnswerKind, humans: dict[str, str]) -> Progress:
+    """`humans` maps linked identities to one name, so that one person is one voice."""
+    question = case.inquiry.question
+    heard = voices(
+        [
+            Reply(
+                id=str(reply.id),
+                author=humans.get(str(reply.who), str(reply.who)),
+                at=reply.at,
+                text=reply.text,
+                intent=reply.intent,
+                reading=reply.reading,
+                volunteer=reply.ask is None and not reply.earlier,
+                earlier=reply.earlier,
+            )
+            for reply in case.replies
+            if reply.intent and not reply.excluded
+        ],
+        question,
+        kind,
+    )
+    fresh = [voice for voice in heard if not voice.earlier]
+    settled = len(fresh) >= FEWEST_TO_SETTLE and kind.settled(fresh, question)
+    answer = kind.combine(heard, question)
+    if summary := case.inquiry.brief.summary:
+        answer = replace(answer, summary=summary)
+    return Progress(answer, heard, len(fresh), settled)
