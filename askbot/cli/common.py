@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from askbot.contracts.errors import InputError
+from askbot.contracts.time import parse_span
 
 ConfigFile = Annotated[Path, typer.Option("--config", "-c", help="The configuration file.")]
 DEFAULT_CONFIG = Path("askbot.toml")
@@ -39,6 +40,23 @@ def renames(pairs: Sequence[str] | None) -> dict[str, str]:
     return dict(pair.split("=", 1) for pair in pairs or ())
 
 
+def span(text: str, flag: str) -> float:
+    try:
+        return parse_span(text)
+    except ValueError as error:
+        raise InputError(f"{flag}: {error}") from None
+
+
+def inert(text: str) -> str:
+    return text.translate(_INERT)
+
+
+def clip(text: str, length: int) -> str:
+    """On one line, and no longer than that."""
+    line = " ".join(text.split())
+    return line if len(line) <= length else line[: length - 1] + "…"
+
+
 def print_json(*lines: object) -> None:
     """One line of JSON for each value."""
     from msgspec.json import Encoder
@@ -51,7 +69,7 @@ def say(text: str = "", style: str = "") -> None:
     from rich import get_console
     from rich.text import Text
 
-    get_console().print(Text(text.translate(_INERT), style))
+    get_console().print(Text(inert(text), style))
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -62,7 +80,7 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
     columns = [Column(Text(heading), overflow="fold") for heading in headings]
     table = Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
     for row in rows:
-        table.add_row(*(Text(str(cell).translate(_INERT)) for cell in row))
+        table.add_row(*(Text(inert(str(cell))) for cell in row))
     get_console().print(table)
 
 

@@ -1,5 +1,110 @@
 """Trying askbot out: demo, simulate and replay."""
 
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from .common import (
+    DEFAULT_CONFIG,
+    AsJson,
+    ConfigFile,
+    HistoryFile,
+    ModelFile,
+    Renames,
+    Seed,
+    print_json,
+    progress,
+    renames,
+    span,
+)
+
 commands = typer.Typer()
+Strategies = Annotated[
+    list[str] | None, typer.Option("--strategy", metavar="NAME", help="May be given several times.")
+]
+
+
+@commands.command()
+def demo(seed: Seed = 0, as_json: AsJson = False) -> None:
+    """Run a whole campaign on a mock platform, beside asking at random."""
+    from askbot.runners.simulation import simulate
+    from askbot.runners.starters import starter_settings
+
+    from . import trial_reports
+
+    settings, name = starter_settings(), "security-wait"
+    with progress("Simulating") as done:
+        trials = simulate(name, config=settings, runs=1, days=2, seed=seed, progress=done)
+    if as_json:
+        print_json(trial_reports.totals(trials))
+    else:
+        trial_reports.print_demo(settings.campaigns[name], trials)
+
+
+@commands.command()
+def simulate(
+    campaign: Annotated[str, typer.Argument(help="A campaign in the configuration.")],
+    strategies: Strategies = None,
+    runs: Annotated[int, typer.Option(min=1, help="Each has a new community.")] = 3,
+    days: Annotated[float, typer.Option(min=0.01, max=3650, help="Simulated, a run.")] = 4,
+    seed: Seed = 0,
+    model: ModelFile = None,
+    config: ConfigFile = DEFAULT_CONFIG,
+    as_json: AsJson = False,
+) -> None:
+    """Compare strategies for a campaign on the mock platform."""
+    from askbot.runners import simulation
+
+    from . import trial_reports
+
+    with progress("Simulating") as done:
+        trials = simulation.simulate(
+            campaign,
+            strategies or (),
+            config=config,
+            runs=runs,
+            days=days,
+            seed=seed,
+            model=model,
+            progress=done,
+        )
+    if as_json:
+        print_json(trial_reports.totals(trials))
+    else:
+        trial_reports.print_comparison(trials)
+
+
+@commands.command()
+def replay(
+    history: HistoryFile,
+    questions: Annotated[Path | None, typer.Option(help="Default: those in the history.")] = None,
+    strategies: Strategies = None,
+    asks: Annotated[int, typer.Option(min=1, help="The most for one question.")] = 3,
+    within: Annotated[str, typer.Option(help="The time to reply.")] = "7d",
+    seed: Seed = 0,
+    model: ModelFile = None,
+    rename: Renames = None,
+    as_json: AsJson = False,
+) -> None:
+    """See what askbot would have done with an archive's real questions."""
+    from askbot.history.archive import load_history
+    from askbot.runners import replaying
+
+    from . import trial_reports
+
+    with progress("Replaying") as done:
+        trials = replaying.replay(
+            load_history(history, renames=renames(rename)),
+            questions,
+            strategies or ("coverage", "random"),
+            asks=asks,
+            within=span(within, "--within"),
+            model=model,
+            seed=seed,
+            progress=done,
+        )
+    if as_json:
+        print_json(trial_reports.totals(trials))
+    else:
+        trial_reports.print_replay(trials)

@@ -1,0 +1,124 @@
+"""The commands that keep running: their logs, their signals and what they print."""
+
+import asyncio
+import logging
+import signal
+import sys
+import time
+from collections.abc import Callable, Coroutine
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from askbot.config.loading import load_settings
+from askbot.config.settings import Settings
+from askbot.contracts.messages import Message
+from askbot.contracts.time import SimulatedClock, count
+from askbot.contracts.views import InquiryView
+from askbot.runners import records
+from askbot.runners.bot import Bot
+from askbot.runners.routing import with_model
+
+from .common import inert, print_json, say
+from .inquiries import print_answer, print_exchange
+
+log = logging.getLogger("askbot")
+
+
+def until_stopped(work: Coroutine[Any, Any, None]) -> None:
+    """SIGTERM does what Ctrl-C does: the work is cancelled, and finishes cleanly."""
+
+    async def main() -> None:
+        task = asyncio.ensure_future(work)
+        with suppress(NotImplementedError):  # Windows has Ctrl-C alone
+            for number in (signal.SIGTERM, signal.SIGINT):
+                asyncio.get_running_loop().add_signal_handler(number, task.cancel)
+        with suppress(asyncio.CancelledError):
+            await task
+
+    asyncio.run(main())
+
+
+class _Redacting(logging.Formatter):
+    def __init__(self, redact: Callable[[str], str]) -> None:
+        super().__init__("%(asctime)s %(levelname)-7s %(message)s", "%Y-%m-%d %H:%M:%S")
+        self._redact = redact
+
+    def format(self, record: logging.LogRecord) -> str:
+        return inert(self._redact(super().format(record)))
+
+
+def log_to_terminal(bot: Bot, level: int) -> None:
+    """Libraries log only their warnings: at debug level they print tokens and people's messages."""
+    handler = logging.StreamHandler()
+    handler.setFormatter(_Redacting(bot.loop.redact))
+    logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
+    log.setLevel(level)
+
+
+async def run_bot(config: Path, dry_run: bool, verbose: bool) -> None:
+    def show(account: str, message: Message) -> None:
+        text = bot.loop.accounts[account].adapter.render(message) if account else message.plain
+        place = (
+            f"privately to {message.to}" if message.direct else f"in {message.channel or 'public'}"
+        )
+        where = f"on {account}, {place}" if account else "to a webhook"
+        print(inert(f"--- would send {where} ({message.purpose})\n{text}\n"), flush=True)
+
+    bot = Bot.from_config(config, campaigns=True, listen=True, dry_run=show if dry_run else None)
+    log_to_terminal(bot, logging.DEBUG if verbose else logging.INFO)
+    async with bot:
+        settings = bot.loop.settings
+        running = (
+            count(len(settings.campaigns), "campaign"),
+            count(len(settings.accounts), "account"),
+        )
+        log.info("running %s on %s%s", *running, "; a dry run, so nothing is sent" * dry_run)
+        await asyncio.Event().wait()
+
+
+async def ask_once(
+    config: Path,
+    question: str,
+    strategy: str | None,
+    model: Path | None,
+    seed: int | None,
+    as_json: bool,
+    options: dict[str, Any],
+) -> None:
+    settings = load_settings(config)
+    chosen, response = (
+        with_model(strategy or settings.requests.strategy, model) if model else (strategy, None)
+    )
+    clock = _clock_for_the_mock(settings, options["within"] or settings.requests.within)
+    bot = Bot(settings, model=response, seed=seed, clock=clock, source=str(config))
+    log_to_terminal(bot, logging.WARNING)
+    told = set()
+
+    def narrate(view: InquiryView) -> None:
+        news = [f"Asked {ask.name}." for ask in view.asked]
+        news += [f"{reply.name} replied." for reply in view.replies if not reply.earlier]
+        for line in [*news, *filter(None, [view.shortfall])]:
+            if line not in told and clock is None:
+                told.add(line)
+                print(inert(line), file=sys.stderr)
+
+    async with bot:
+        view = await bot.inquire(question, strategy=chosen, watch=narrate, **options)
+    if as_json:
+        print_json(
+            {"value": view.answer and view.answer.value, "answer": view.answer, "inquiry": view}
+        )
+        return
+    if clock:
+        say("On the mock platform, so the people and the time are simulated.\n", "dim")
+    print_exchange(view)
+    print_answer(view)
+
+
+def _clock_for_the_mock(settings: Settings, within: float) -> SimulatedClock | None:
+    """Nobody need wait hours for simulated people. Their time starts early enough to end by now."""
+    if any(account.adapter != "mock" for account in settings.accounts.values()):
+        return None
+    polled = [account.caught_up_at or 0.0 for account in records.status(settings, 1).accounts]
+    return SimulatedClock(max([time.time() - within, *polled]))

@@ -1,0 +1,146 @@
+"""The results of a demo, a simulation or a replay, for people to read."""
+
+from collections.abc import Mapping
+from statistics import median
+from typing import Any
+
+from askbot.config.settings import Campaign
+from askbot.contracts.answers import Value
+from askbot.contracts.time import count, say_span
+from askbot.contracts.views import InquiryView
+from askbot.runners.replaying import ReplayedTrial, first_reply
+from askbot.runners.simulation import SimulatedTrial
+from askbot.runners.trials import Trial
+
+from .common import clip, print_table, say
+from .inquiries import print_answer, print_exchange
+
+_WIDTH, _HEIGHT = 48, 10
+
+
+def totals(trials: Mapping[str, Trial]) -> dict[str, Any]:
+    return {"strategies": {name: trial.totals() for name, trial in trials.items()}}
+
+
+def print_demo(campaign: Campaign, trials: Mapping[str, SimulatedTrial]) -> None:
+    trial = next(iter(trials.values()))
+    shown = trial.answered.index(True) if any(trial.answered) else 0
+    view = trial.inquiries[shown]
+    say("askbot on a mock platform. The people, and every figure below, are simulated.\n", "dim")
+    say(view.question, "bold")
+    wanted = count(campaign.want, "reply", "replies")
+    say(f"The campaign wants {wanted} within {say_span(campaign.within)}.\n")
+    if view.asked:
+        say("The message", "bold")
+        say(view.asked[0].text + "\n", "italic")
+    print_exchange(view)
+    print_answer(view)
+    say(f"The hidden truth was {_say_value(trial.truths[shown], view)}.\n")
+    say("The whole campaign, and the same one asked at random", "bold")
+    _print_rates(trials)
+
+
+def print_comparison(trials: Mapping[str, SimulatedTrial]) -> None:
+    say("Simulated on the mock platform. In brackets: 90% intervals.\n", "dim")
+    _print_rates(trials)
+    points = {
+        name: (trial.asks / len(trial.inquiries), sum(trial.answered) / len(trial.inquiries))
+        for name, trial in trials.items()
+        if trial.inquiries
+    }
+    if not points:
+        say("\nNo post matched the campaign's watch rules in this time.")
+        return
+    say("\nInquiries answered, against asks for each. Up and to the left is better.\n", "bold")
+    widest = max(1, round(1.15 * max(asks for asks, _ in points.values()) + 0.5))
+    grid = [[" "] * (_WIDTH + 1) for _ in range(_HEIGHT + 1)]
+    legend: list[list[str]] = [[] for _ in grid]
+    for number, (name, (asks, share)) in enumerate(points.items(), 1):
+        row, column = round(share * _HEIGHT), round(asks / widest * _WIDTH)
+        grid[row][column] = str(number % 10) if grid[row][column] == " " else "*"
+        legend[row].append(f"{number} {name}")
+    for row in range(_HEIGHT, -1, -1):
+        label = f"{row / _HEIGHT:4.0%}" if row % 5 == 0 else "    "
+        say(f"{label} │{''.join(grid[row])} {', '.join(legend[row])}".rstrip())
+    say(f"     └{'─' * _WIDTH}\n      0{f'{widest} asks':>{_WIDTH - 1}}")
+
+
+def _print_rates(trials: Mapping[str, SimulatedTrial]) -> None:
+    rows = []
+    for name, trial in trials.items():
+        total, spans = max(len(trial.inquiries), 1), trial.intervals()
+        low, high = spans.get("answered_share", (0, 0))
+        fewest, most = spans.get("asks_per_inquiry", (0, 0))
+        rows.append(
+            (
+                name,
+                f"{sum(trial.answered)} of {len(trial.inquiries)} ({low:.0%}-{high:.0%})",
+                trial.asks,
+                f"{trial.asks / total:.1f} ({fewest:.1f}-{most:.1f})",
+                f"{trial.replies / max(trial.asks, 1):.0%}",
+                _accuracy(trial),
+            )
+        )
+    print_table(("Strategy", "Answered", "Asks", "Each", "Replied", "Against the truth"), rows)
+
+
+def _accuracy(trial: SimulatedTrial) -> str:
+    pairs = [
+        (view.answer.value, truth)
+        for view, truth in zip(trial.inquiries, trial.truths, strict=True)
+        if view.answer and view.answer.value is not None and view.kind != "text"
+    ]
+    errors = [
+        abs(value - truth) / truth
+        for value, truth in pairs
+        if not isinstance(value, str) and not isinstance(truth, str) and truth
+    ]
+    if errors:
+        return f"{median(errors):.0%} off"
+    return (
+        f"{sum(value == truth for value, truth in pairs) / len(pairs):.0%} right" if pairs else "-"
+    )
+
+
+def _say_value(value: Value, view: InquiryView) -> str:
+    return say_span(float(value)) if view.kind == "duration" else str(value)
+
+
+def print_replay(trials: Mapping[str, ReplayedTrial]) -> None:
+    best_name, best = max(trials.items(), key=lambda item: sum(item[1].answered))
+    say(f"{count(len(best.inquiries), 'real question')}, put through askbot's loop.\n", "bold")
+    rows = []
+    for name, trial in trials.items():
+        answered, wait = sum(trial.answered), trial.median_wait()
+        top_five = sum(asks for _, asks in trial.most_asked())
+        rows.append(
+            (
+                name,
+                f"{answered} ({answered / len(trial.inquiries):.0%})",
+                f"{trial.asks:,}",
+                f"{trial.asks / answered:.1f}" if answered else "-",
+                "-" if wait is None else say_span(wait),
+                f"{top_five / max(trial.asks, 1):.0%} of asks",
+            )
+        )
+    headings = "Strategy", "Answered", "Asks", "Asks an answer", "Median wait", "Top five got"
+    print_table(headings, rows)
+    if load := best.most_asked():
+        say(f"\nMost asked by {best_name}: " + ", ".join(f"{who} ({asks})" for who, asks in load))
+
+    answered_views = [view for view in best.inquiries if first_reply(view)]
+    missed = [view for view in best.inquiries if view.asked and not first_reply(view)]
+    for view in (*answered_views[:: max(1, -(-len(answered_views) // 3))], *missed[-1:]):
+        say(f"\n{clip(view.question, 240)}", "bold")
+        for ask in view.asked:
+            say(f"  asked {ask.name}: {ask.reason}", "dim")
+        if reply := first_reply(view):
+            wait = say_span(reply.at - view.opened_at)
+            say(f"  {reply.name}, {wait} later: {clip(reply.text, 300)}")
+        else:
+            say("  None of them had joined that conversation.")
+    say(
+        "\nThis undercounts. A person replies here only if they really did, unasked; "
+        "people who would have answered if asked stay silent.",
+        "dim",
+    )

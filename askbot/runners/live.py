@@ -1,0 +1,112 @@
+"""Run the loop on the real clock, in one process."""
+
+import asyncio
+from collections import defaultdict
+from contextlib import suppress
+from itertools import count
+
+from apscheduler.schedulers.asyncio import AsyncIOScheduler
+
+from askbot.contracts.desk import Desk
+from askbot.contracts.errors import PlatformError
+from askbot.ledger import LedgerUnavailable
+from askbot.loop import steps
+from askbot.loop.context import Account, Loop, log
+from askbot.loop.monitor import retry_wait
+
+TICK = 0.5
+ADVANCE_LANES = 4
+GRACE = 15.0  # for the steps in hand when the bot is told to stop
+
+
+class LiveRunner:
+    """Each kind of step has a lane on each account, so that one that stalls holds up no other.
+
+    APScheduler holds a single job, the tick. Every due time is a row in the ledger.
+    """
+
+    def __init__(self, loop: Loop) -> None:
+        self._loop = loop
+        self._wake = asyncio.Event()
+        self._lanes: dict[tuple[str, str], asyncio.Task[None]] = {}
+        self._background: list[asyncio.Task[None]] = []
+        self._scheduler = AsyncIOScheduler(timezone="UTC")
+        self._stopping = False
+
+    async def start(self) -> None:
+        await steps.start(self._loop)
+        self._loop.nudge = self._wake.set
+        self._scheduler.add_job(self._tick, "interval", seconds=TICK, misfire_grace_time=None)
+        self._scheduler.start()
+        self._background.append(asyncio.create_task(self._dispatch()))
+
+    def listen(self, desk: Desk) -> None:
+        for account in self._loop.accounts.values():
+            self._background.append(asyncio.create_task(self._listen(account, desk)))
+
+    async def stop(self) -> None:
+        """Start nothing new, and let a send that has begun be recorded."""
+        self._stopping = True
+        if self._scheduler.running:
+            self._scheduler.shutdown(wait=False)
+        sends = [task for (kind, _), task in self._lanes.items() if kind == "send"]
+        others = [*self._background, *(t for t in self._lanes.values() if t not in sends)]
+        for task in others:
+            task.cancel()
+        if sends:
+            await asyncio.wait(sends, timeout=GRACE)
+        for task in sends:
+            task.cancel()
+        await asyncio.gather(*sends, *others, return_exceptions=True)
+
+    async def _tick(self) -> None:
+        self._wake.set()
+
+    async def _dispatch(self) -> None:
+        while True:
+            self._wake.clear()
+            lanes: dict[tuple[str, str], list[steps.Step]] = defaultdict(list)
+            try:
+                for step in await steps.due(self._loop):
+                    lanes[_lane(step)].append(step)
+            except LedgerUnavailable as error:
+                log.error("%s", error)
+                await asyncio.sleep(5)
+            for lane, work in lanes.items():
+                if lane not in self._lanes:
+                    self._lanes[lane] = asyncio.create_task(self._work(lane, work))
+            with suppress(TimeoutError):  # the tick goes quiet if the wall clock is set back
+                async with asyncio.timeout(4 * TICK):
+                    await self._wake.wait()
+
+    async def _work(self, lane: tuple[str, str], work: list[steps.Step]) -> None:
+        moved = False
+        try:
+            for step in work:
+                if not self._stopping and await steps.do(self._loop, step):
+                    moved = True
+                    self._wake.set()
+        except LedgerUnavailable as error:
+            log.error("%s", error)
+            await asyncio.sleep(5)
+        finally:
+            del self._lanes[lane]
+        if moved:
+            self._wake.set()
+
+    async def _listen(self, account: Account, desk: Desk) -> None:
+        for failures in count(1):
+            try:
+                await self._loop.call(account.adapter.listen(desk))
+                return
+            except PlatformError as error:
+                log.warning(
+                    "%s: polling only, for now: %s", account.name, self._loop.describe(error)
+                )
+                await asyncio.sleep(retry_wait(error, failures, account.name))
+
+
+def _lane(step: steps.Step) -> tuple[str, str]:
+    if step.kind == "advance":
+        return step.kind, str(int(step.row) % ADVANCE_LANES)
+    return step.kind, step.account or (step.row if step.kind == "upkeep" else "")
