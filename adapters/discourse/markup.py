@@ -3,6 +3,7 @@
 import re
 import textwrap
 from datetime import UTC, datetime
+from functools import reduce
 from urllib.parse import quote
 
 from yarl import URL
@@ -50,7 +51,7 @@ def render(message: Message, forum: str) -> str:
                 continue
         pieces += [_escape(words), piece]
         words = ""
-    text = "".join([*pieces, _escape(words)]).strip()
+    text = reduce(_join, [*pieces, _escape(words)]).strip()
     if len(text) < SHORTEST_POST:
         text += "\n\nThis message is from a bot."
     return f"{text}\n\n{marker(message)}"
@@ -63,6 +64,12 @@ def title(message: Message) -> str:
     if message.direct:
         return text if len(text) >= 15 else f"{text} (from the bot)"
     return f"{text} ({datetime.fromtimestamp(message.created_at, UTC):%Y-%m-%d %H:%M:%S} UTC)"
+
+
+def _join(left: str, right: str) -> str:
+    """With at most one blank line between them."""
+    head, tail = left.rstrip("\n"), right.lstrip("\n")
+    return head + "\n" * min(2, len(left + right) - len(head + tail)) + tail
 
 
 def _escape(text: str) -> str:

@@ -129,10 +129,10 @@ class TwitterAdapter(Adapter):
 
     async def history(self, person: str, limit: int = 200) -> Sequence[Post]:
         """One page: at most fifty cents."""
+        if not is_id(person):
+            return ()
         since = moment(self.host.now() - KEEP_FOR)
-        page = (
-            await self.api.timeline(person, most=limit, start_time=since) if is_id(person) else {}
-        )
+        page = await self.api.timeline(person, most=limit, start_time=since)
         return await self._others(page.get("data", [])[:limit])
 
     async def audit(self, posts: Sequence[Post]) -> Batch:
@@ -181,9 +181,8 @@ class TwitterAdapter(Adapter):
         if not addresses(row, bot) or person not in (None, row["author_id"]):
             raise Refused("X lets a bot reply only to someone who addressed it in that post")
         since = created(row) - (_EDITABLE_FOR if len(versions(row)) > 1 else 0)
-        if any(
-            referenced(own, "replied_to") in versions(row) for own in await self._own_posts(since)
-        ):
+        answered = {referenced(own, "replied_to") for own in await self._own_posts(since)}
+        if answered.intersection(versions(row)):
             raise Refused("X allows one automated reply to a post, and this one has had it")
         return row
 

@@ -70,6 +70,8 @@ def render(message: Message) -> str:
             case _:
                 parts.append(part)
     text = "".join(_render(part, addressee) for part in parts)
+    if addressee:  # X opens a reply with this mention itself, at no weight
+        text = regex.sub(r"^@\w+[,:]? ", "", text)
     return regex.sub(r"\n{3,}", "\n\n", text).strip()
 
 

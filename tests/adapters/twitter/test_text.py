@@ -76,7 +76,8 @@ def test_quoted_words_stay_readable():
 def test_only_the_person_replied_to_is_mentioned_and_no_post_is_quoted():
     parts = (Mention("1", "alice"), Text(", "), Mention("2", "bob"), Text(" said "))
     parts += (Link("https://x.com/i/status/5", "so"),)
-    assert render(*parts, to="1", reply_to="9") == "@alice, bob said so"
+    assert render(Text("Hi "), *parts, to="1", reply_to="9") == "Hi @alice, bob said so"
+    assert render(*parts, to="1", reply_to="9") == "bob said so"
     assert render(*parts) == "alice, bob said so"
 
 
