@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import get_args
 
 import numpy as np
+from sklearn.metrics import roc_auc_score
 
 from askbot.cli.common import print_table
 from askbot.config.plugins import load_strategy
@@ -19,6 +20,7 @@ from askbot.history import History
 from askbot.history.archive import load_history, read_answerers, read_questions
 from askbot.history.questions import find_questions, real_replies
 from askbot.models import load_model
+from askbot.models.collaboration import built_in, fit_collaboration, mention_pairs
 from askbot.plugins.strategies.craq import Craq
 from askbot.plugins.strategies.craq_elimination import Prior
 from askbot.runners.routing import GROUP, RANKED, mean_scores, score_ranking, situation_for
@@ -100,6 +102,19 @@ def report(title: str, cases: Iterator[Case]) -> None:
         print(f"coverage, {metric}: standard error {error:.3f}; odd and even questions {halves}")
 
 
+def collaboration(data: Path) -> None:
+    """Each community's last 30% of mentions. The built-in model saw the chat's, so is left out."""
+    rows = []
+    for name in ("chat-gitter", "forum-urho3d", "twitter-charliehebdo"):
+        features, answered = mention_pairs(load_history(data / "communities" / name))
+        split = len(answered) * 7 // 10
+        models = [fit_collaboration(features[:split], answered[:split]), built_in()]
+        own, shipped = (roc_auc_score(answered[split:], m.chance(features[split:])) for m in models)
+        rows.append((name, f"{own:.3f}", "" if name == "chat-gitter" else f"{shipped:.3f}"))
+    print("\nIs a mention answered? AUC of the collaboration model")
+    print_table(("Community", "Trained there", "Built in"), rows)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, default=Path("../shared/data"))
@@ -107,6 +122,7 @@ def main() -> None:
     report("Qatar Living", judged_pools(data))
     report("Urho3D forum", forum(data))
     report("freeCodeCamp chat", chat(data))
+    collaboration(data)
 
 
 if __name__ == "__main__":
