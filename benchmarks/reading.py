@@ -90,8 +90,9 @@ def sentiments(folder: Path) -> str:
     with TemporaryDirectory() as scratch:
         for fold in range(FOLDS):
             kind = Refitted(weights=Path(scratch, f"{fold}.npz"))
-            train_sentiment([row for n, row in enumerate(rows) if n % FOLDS != fold], kind.weights)
-            for row in rows[fold::FOLDS]:
+            start, end = (len(rows) * edge // FOLDS for edge in (fold, fold + 1))
+            train_sentiment(rows[:start] + rows[end:], kind.weights)
+            for row in rows[start:end]:
                 reading = understand(row["reply"], question, kind).reading
                 labels.append(row["label"])
                 values.append(reading.value if reading else "none")
@@ -126,7 +127,8 @@ def useful(folder: Path) -> str:
         (r["useful"], v is not None) for r, v in zip(rows, read_each("text", rows), strict=True)
     ]
     labels, kept = zip(*pairs, strict=True)
-    return f"{recall_score(labels, kept):.1%} of useful replies kept; accuracy {accuracy_score(labels, kept):.2f}"
+    recall, accuracy = recall_score(labels, kept), accuracy_score(labels, kept)
+    return f"{recall:.1%} of useful replies kept; accuracy {accuracy:.2f}"
 
 
 def main() -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from askbot.contracts.errors import InputError
+from askbot.contracts.errors import AskbotError
 
 Features = Mapping[str, float]
 WEIGHTS = Path(__file__).with_name("weights")
@@ -20,9 +20,7 @@ class Classifier:
                 names = file["names"].tobytes().decode().split("\n")
                 self._weights = file["weights"].astype(float)  # a row a feature
         except (OSError, ValueError, KeyError, TypeError, EOFError) as error:
-            raise InputError(
-                f"{path}: missing, or not a classifier; `python -m askbot.reading.training` makes one"
-            ) from error
+            raise AskbotError(f"{path}: missing or damaged; reinstall askbot") from error
         self._rows = {name: row for row, name in enumerate(names)}
 
     def chances(self, features: Features) -> dict[str, float]:

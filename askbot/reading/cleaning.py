@@ -18,6 +18,7 @@ _SIGNATURE = re.compile(
     r"(?-i:[A-Z])[\w. ]{0,30}(?<![.])(?:\n.{0,80}){0,5}\Z",
     re.MULTILINE | re.IGNORECASE,
 )
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]{0,20}m")  # pasted from a terminal; "32m" is no wait
 _CODE_BLOCK = re.compile(r"(```.*?```)", re.DOTALL)
 
 
@@ -29,7 +30,8 @@ def clean(text: str, asked: str = "") -> str:
 
 
 def without_quotes(text: str, asked: str = "") -> str:
-    pieces = _CODE_BLOCK.split(_without_quote_tags(text.replace("\r\n", "\n").strip()))
+    text = _COLOUR_CODE.sub("", text).replace("\r\n", "\n").strip()
+    pieces = _CODE_BLOCK.split(_without_quote_tags(text))
     pieces[::2] = [_QUOTED_LINE.sub("", _ATTRIBUTION.sub("", piece)) for piece in pieces[::2]]
     return _without_echo("".join(pieces), asked).strip()
 

@@ -19,10 +19,10 @@ _LONG, _SHORT, _TERSE = 120, 35, 20  # words in the whole message
 _WHOLE_MESSAGES = (grammar.ONLY_WORD, grammar.LAST_WORD, grammar.ORDER, grammar.BARE_ORDER)
 _REPORTED = re.compile(r"(?<=\w)[,:]? [\"“][^\"“”\n]{1,200}[\"”]")
 _STOP_SIGN = re.compile(r"(?:@\S++\s++)*+(?:(?:🛑|:octagonal_sign:)\s*+)++")
-_INSTRUCTS = pattern(r"""\b(?:then|first|next|step|blush\w*|kidding|haha\w*|wait|rewind|start|restart|pause
-    |play|go|think|look|breathe|drop)\b""")
-_START_NOT_MEANT = pattern(rf"""\b(?:{NEGATION}(?<!\bno)|say|reply|send|write|type|with|think|mean|if)
-    (?: me| that| like)? {START_PHRASE}""")
+_INSTRUCTS = pattern(r"""\b(?:then|first|next|step|blush\w*|kidding|haha\w*|wait|rewind|start
+    |restart|pause|play|go|think|look|breathe|drop)\b""")
+_START_NOT_MEANT = pattern(rf"""\b(?:{NEGATION}(?<!\bno)|say|reply|send|write|type|with|think|mean
+    |if)(?: me| that| like)? {START_PHRASE}""")
 
 
 def wants_to_stop(text: str, asked: str = "") -> bool:

@@ -8,18 +8,18 @@ from askbot.contracts.records import Question
 from .words import clauses, pattern, plain
 
 _OOPS = "(?:oh|oops|whoops|sorry|wait|no|actually|please|ah|um|hm+|just|my bad|my mistake)"
-_WHAT_I_SAID = """(?:that|this|it|me|what i (?:just )?(?:said|wrote)|(?:my|the|that) (?:last |previous |earlier |first )?
-    (?:answer|reply|message|comment|one|above|last|number))"""
-_RETRACTION = pattern(rf"""(?:{_OOPS} )*(?:
-    (?:ignore|disregard|scratch|strike|forget|delete|(?:i )?(?:retract|withdraw)|dont (?:count|use)) {_WHAT_I_SAID}
-    |never ?mind(?: that)?|nvm|disregard|i take (?:that|it) back|i was (?:wrong|mistaken|joking|kidding)
-    |(?:just |only )?(?:kidding|joking)|jk|that was (?:wrong|a joke|a mistake)
-    |(?:i was thinking of|that was) (?:a different|another|the wrong) \w+|i misread(?: the question)?
+_WHAT_I_SAID = """(?:that|this|it|me|what i (?:just )?(?:said|wrote)
+    |(?:my|the|that) (?:last |previous |earlier |first )?(?:answer|reply|message|comment|one|above
+        |last|number))"""
+_RETRACTION = pattern(rf"""(?:{_OOPS} )*(?:(?:ignore|disregard|scratch|strike|forget|delete
+        |(?:i )?(?:retract|withdraw)|dont (?:count|use)) {_WHAT_I_SAID}|never ?mind(?: that)?
+    |nvm|disregard|i take (?:that|it) back|i was (?:wrong|mistaken|joking|kidding)
+    |(?:just |only )?(?:kidding|joking)|jk|that was (?:wrong|a joke|a mistake)|(?:i was thinking of
+        |that was) (?:a different|another|the wrong) \w+|i misread(?: the question)?
     |wrong (?:airport|thread|channel|chat|window|terminal|day|place|question))(?: {_OOPS}| lol)*""")
 _APOLOGY = pattern(rf"{_OOPS}(?: {_OOPS})*")
-_CORRECTION = pattern(rf"""(?:{_OOPS} )*
-    (?:actually|correction|edit|i meant?|make that|on second thoughts?|oops|whoops|(?:i )?changed my mind
-    |no wait|wait no|my bad|my mistake)\b""")
+_CORRECTION = pattern(rf"""(?:{_OOPS} )*(?:actually|correction|edit|i meant?|make that
+    |on second thoughts?|oops|whoops|(?:i )?changed my mind|no wait|wait no|my bad|my mistake)\b""")
 
 
 def retracts(text: str, *, only: bool = False) -> bool:

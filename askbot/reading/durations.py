@@ -25,7 +25,7 @@ _UNITS = {
     }.items()
     for name in names.split()
 }
-_UNIT = rf"(?:{'|'.join(sorted(_UNITS, key=len, reverse=True))})(?![a-z])"
+_UNIT = rf"(?:{'|'.join(sorted(_UNITS, key=len, reverse=True))})(?![a-z])(?!(?<=m)[23]\b)"
 _WHOLE_UNIT = r"(?:sec|second|min|minute|hr|hour|day|week|fortnight|month|year)s?\b"
 _OF_A = r"[ -]?(?:of )?(?:an?[ -])?"
 _REWRITES = [
@@ -45,8 +45,8 @@ _REWRITES = [
         (r"^(?:just )?(?:1|a) (?:sec|second|min|minute)\W+(?:checking|let me|ill|i will|brb)", ""),
         (rf"(?<=\d) of (?:an? )?(?={_UNIT})", " "),
         (
-            rf"""(?<!times )(?<!once )(?<!twice )(?<!what )\ban? (?:(?:good|full|solid|whole|entire) )?
-            (?={_WHOLE_UNIT})(?!second (?!or\b)[a-z])""",
+            rf"""(?<!times )(?<!once )(?<!twice )(?<!what )\ban? (?:(?:good|full|solid|whole
+                    |entire) )?(?={_WHOLE_UNIT})(?!second (?!or\b)[a-z])""",
             "1 ",
         ),
         (r"(?:^|(?<=about )|(?<=like )|(?<=took ))(?=hour (?:and|or|\d|ish|tops))", "1 "),
@@ -61,44 +61,50 @@ _REWRITES = [
     )
 ]
 _MARKS = re.compile(r"(?<![\"“'‘\d])(\d{1,3}+)(?:(['’′])(?!\w)|[\"”″])")
-_PADDING = r"(?:\+| ish| or so| odd| more| extra| additional| less| fewer| whole| full| long| business| working| freaking| fucking| damn| bloody)"
+_PADDING = r"""(?:\+| ish| or so| odd| more| extra| additional| less| fewer| whole| full| long
+    | business| working| freaking| fucking| damn| bloody)"""
 _TERM = pattern(rf"(?<![a-gi-ln-z$€£])({NUMBER}){_PADDING}{{0,2}}(?:[ -]?({_UNIT}))?")
 _JOINS = re.compile(r",? ?(?:and |& )?")
 _TO = re.compile(TO)
 
 # A span of time that is not the one asked about: when, how often, or how long something else is.
-_OTHER_AFTER = pattern(r"""(?: or so| ish)? (?:ago|back(?! in| then)|earlier|early|late|later|old|away|prior|ahead|from now|to spare
-    |to go|left|until|till|before(?! (?:i|we) (?:got|was|were|could))|after|in advance|notice|a (?:day|week)|per)\b""")
+_OTHER_AFTER = pattern(r"""(?: or so| ish)? (?:ago|back(?! in| then)|earlier|early
+    |late|later|old|away|prior|ahead|from now|to spare|to go|left|until|till
+    |before(?! (?:i|we) (?:got|was|were|could))|after|in advance|notice|a (?:day|week)|per)\b""")
 _OTHER_EVEN_IF_SPENT = pattern(
     r" (?:ago|for (?:my|our|the) (?:bags?|luggage|food|shuttle|coffee))\b"
 )
-_OTHER_THING = r"(?:flight|layover|drive|driving|drove|ride|delay|delayed|connection|walk|commute|trip|uber|taxi|slept|meeting)"
-_OTHER_NEAR = pattern(rf"""\b{_OTHER_THING}(?: (?:is|was|of|by|for|took|takes|got|been|about|like|here|there))* ?¦
-    |¦ (?:long )?{_OTHER_THING}\b""")
+_OTHER_THING = r"""(?:flight|layover|drive|driving|drove|ride|delay|delayed|connection|walk|commute
+    |trip|uber|taxi|slept|meeting)"""
+_OTHER_NEAR = pattern(rf"""\b{_OTHER_THING}(?: (?:is|was|of|by|for|took|takes|got|been|about|like
+        |here|there))* ?¦|¦ (?:long )?{_OTHER_THING}\b""")
 _OTHER_BEFORE = pattern(rf"""(?:\b(?:every|last|past|next|ask me in|give me|gimme|im|i am)
-    |\b(?:flight|plane|board\w*|leav\w+|land\w*|depart\w*|ill|will|gonna|going|heading|fly\w*|be there|know|opens?|closes?
-        |starts?)\b(?:(?!through|thru).)* in
-    |\b(?:havent|hasnt|not|never) (?:been|flown|gone|travell?ed|used)\b.* (?:in|for))(?: {HEDGE})* ?$""")
+    |\b(?:flight|plane|board\w*|leav\w+|land\w*|depart\w*|ill|will|gonna|going|heading|fly\w*
+        |be there|know|opens?|closes?|starts?)\b(?:(?!through|thru).)* in|\b(?:havent|hasnt|not
+        |never) (?:been|flown|gone|travell?ed|used)\b.* (?:in|for))(?: {HEDGE})* ?$""")
 
 # A number with no unit counts only where nothing else could be meant.
 _BARE_BEFORE = pattern(rf"""(?:^ ?(?:(?:oh|um|uh|hm+|well|ok|sorry|oops|no|yes|yeah|id|i|it|its) )*
-    |\b(?:took(?: me| us)?|takes|waited(?: for)?|(?:wait|it|mine|line|queue|security|today|total)(?: time)?(?: was| is|:)|today
-        |(?:through|thru|done|out|cleared) in|actually|really|now|i meant?|make that|closer to|correction:?|edit:?|{HEDGE}) )
-    (?:{HEDGE} )*[~<>≈]? ?$""")
-_BARE_AFTER = pattern(r"""\+?(?:\W*$| (?:ish|or so|or less|tops|max|at|for|in|with|today|this|right now|now|i|maybe|total
-    |give or take|when|to get|from|if|lol|here|just|probably|on|tonight|yesterday|last|plus|easy|flat)\b)""")
+    |\b(?:took(?: me| us)?|takes|waited(?: for)?|(?:wait|it|mine|line|queue|security|today|total)
+        (?: time)?(?: was| is|:)|today|(?:through|thru|done|out|cleared) in|actually|really|now
+        |i meant?|make that|closer to|correction:?|edit:?|{HEDGE}) )(?:{HEDGE} )*[~<>≈]? ?$""")
+_BARE_AFTER = pattern(r"""\+?(?:[^\w%°$€£]*$| (?:ish|or so|or less|tops|max|at|for|in|with|today
+        |this|right now|now|i|maybe|total|give or take|when|to get|from|if|lol|here|just|probably|on
+        |tonight|yesterday|last|plus|easy|flat)\b)""")
 _WHEN = pattern(rf"\b(?:at|by|until|till|from|there|arrived|left|came|landed)(?: {HEDGE})* $")
-_CLOCK_TIMES = pattern(r"""\b(?:line|queue|joined|arrived|got (?:in|there)|started|entered|from|in)\b[a-z ]{0,20}?
-    \b(\d\d?):(\d\d)(?: ?[ap]m)?[^\d]{0,30}?\b(?:through|thru|out|done|cleared|finished|to|until|till)\b[a-z ]{0,20}?
-    \b(\d\d?):(\d\d)""")
-_NO_WAIT = pattern(r"""\b(?:(?:no|0|without(?: a| any)?|(?:wasnt|isnt|not)(?: even| really)? (?:a|any)) (?:real |actual )?
-        (?:lines?|wait(?:ing)?|queues?|queuing|lineup)\b(?! for (?:coffee|food)| time (?:posted|shown)|,? (?:i|actually|that|its?)\b(?<!, i)(?<!, it))
-    |(?:walk|breez|sail|went|go|got|flew|zipp|cruis|stroll|waltz)\w* (?:right|straight) (?:through|thru|in|up|on)
-    |(?:(?:breez|sail|waltz)\w+|^straight|^right) (?:through|thru)
+_CLOCK_TIMES = pattern(r"""\b(?:line|queue|joined|arrived|got (?:in|there)|started|entered|from
+    |in)\b[a-z ]{0,20}?\b(\d\d?):(\d\d)(?: ?[ap]m)?[^\d]{0,30}?\b(?:through|thru|out|done|cleared
+    |finished|to|until|till)\b[a-z ]{0,20}?\b(\d\d?):(\d\d)""")
+_NO_WAIT = pattern(r"""\b(?:(?:no|0|without(?: a| any)?|(?:wasnt|isnt|not)(?: even| really)? (?:a
+            |any)) (?:real |actual )?(?:lines?|wait(?:ing)?|queues?|queuing|lineup)\b
+    (?! for (?:coffee|food)| time (?:posted|shown)|,? (?:i|actually|that|its?)\b(?<!, i)(?<!, it))
+    |(?:walk|breez|sail|went|go|got|flew|zipp|cruis|stroll|waltz)\w* (?:right|straight) (?:through
+        |thru|in|up|on)|(?:(?:breez|sail|waltz)\w+|^straight|^right) (?:through|thru)
     |(?:didnt|did not) (?:even )?(?:have to |need to )?(?:wait|queue)(?: at all)?(?! \w)
-    |(?:nobody|no thing|noone|no body|not a soul) (?:was )?(?:in (?:the )?(?:line|queue|front)|ahead|waiting)
-    |(?:line|queue|security|checkpoint|it|place) (?:was|is) (?:\w+ly )?(?:empty|deserted|instant|non ?existent)
-    |no time at all|^(?:\w+ly )?(?:none|nothing|nil|empty|instant\w*|immediate\w*)(?: at all)?(?=\W*$|[,.!]))""")
+    |(?:nobody|no thing|noone|no body|not a soul) (?:was )?(?:in (?:the )?(?:line|queue|front)
+        |ahead|waiting)|(?:line|queue|security|checkpoint|it|place) (?:was
+        |is) (?:\w+ly )?(?:empty|deserted|instant|non ?existent)|no time at all
+    |^(?:\w+ly )?(?:none|nothing|nil|empty|instant\w*|immediate\w*)(?: at all)?(?=\W*$|[,.!]))""")
 _UNREAL = pattern(rf"\b(?:{NEGATION}|hope\w*|wish|if|expect\w*|usually|rarely)\b")
 
 

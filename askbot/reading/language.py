@@ -2,10 +2,10 @@
 
 from askbot.history.text import own_words
 
-from .words import FUNCTION_WORDS, plain
+from .words import FUNCTION_WORDS, plain, word_set
 
 # Common words of other languages in Latin script that are not also English words.
-_FOREIGN = """
+_FOREIGN_WORDS = word_set("""
     el los las una unos unas que por para pero muy como cuando donde esta está estoy es sí lo del
     fue nada gracias hace tiempo cola fila más menos minutos hora horas bueno malo creo sé yo tengo
     le les des une est je pas oui très avec dans sur il nous vous mais cest jai sais merci environ
@@ -18,8 +18,7 @@ _FOREIGN = """
     och är inte jag det ikke minuter nie jest się tak minut bardzo
     bir çok değil evet hayır dakika yang tidak saya menit sekitar hai nahi
     de la en un se
-"""
-_FOREIGN_WORDS = frozenset(_FOREIGN.split())
+""")
 _ENGLISH = (FUNCTION_WORDS | {"yes", "not", "min", "mins", "dont", "try", "use"}) - {
     "a",
     "me",

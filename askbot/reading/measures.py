@@ -55,30 +55,31 @@ _MULTIPLES = {"k": 1e3, "grand": 1e3, "thousand": 1e3, "million": 1e6, "mil": 1e
 _MULTIPLES |= {"billion": 1e9, "bn": 1e9, "dozen": 12, "hundred": 100}
 
 _NAME = "|".join(map(re.escape, sorted(_SPELLINGS, key=len, reverse=True)))
+_MULTIPLE = "|".join(_MULTIPLES)
 _TERM = pattern(rf"""(?<![a-z\d])(?P<minus>(?<![\w%])-|minus |negative )?
     (?P<currency>(?:us)?[$€£¥₹] ?|(?:usd|eur|gbp|inr|rs|cad|aud|chf|qar|aed) ?)?(?P<number>{NUMBER})
-    (?: ?(?P<multiple>{"|".join(_MULTIPLES)})\b)?(?:\+| ish)?(?: ?(?:degrees?|°(?![cf])))?
+    (?: ?(?P<multiple>{_MULTIPLE})\b)?(?:\+| ish)?(?: ?(?:degrees?|°(?![cf])))?
     (?: ?(?P<unit>{_NAME})(?![a-z\d]))?""")
 _TO = re.compile(TO)
 _ASKS_PRICE = re.compile(
     r"\b(?:cost|costs|price|pay|paid|charge|fee|fare|rent|salary|spend)\b|[$€£]"
 )
+_ASKS_TIME = pattern(r"""\b(?:long|old|time|age|latency|fast|often|ms
+    |(?:second|minute|hour|day|week|month|year)s)\b""")
 _NOT_A_MEASURE = pattern(r" (?:ago|later|earlier|of us|of them said)\b")
 _A_DATE_OR_HOUR = pattern(rf"\b(?:(?:back )?in|since|at|until)(?: {HEDGE})? $")
 _NOTHING = pattern(r"^\W*(?:none|nothing|no thing|nobody|nil)(?: at all| left)?\s*(?:[,.!]|$)")
 _FREE = pattern(
-    r"(?<!feel )(?<!-)\b(?:free\b(?! to| time| wifi)|no (?:charge|cost|fee)|(?:paid|costs?) nothing)"
+    r"""(?<!feel )(?<!-)\b(?:free\b(?! to| time| wifi)|no (?:charge|cost|fee)
+        |(?:paid|costs?) nothing)"""
 )
 
 
 def read_measure(text: str, question: str = "") -> tuple[float, str] | None:
     """A number and its unit, which is empty for a plain count."""
     text, question = digits(text), question.lower()
-    text = (
-        re.sub(r"\ba (?=(?:dollar|buck|euro|quid|mile)\b)(?<![\dsl] a )", "1 ", text, count=1)
-        if not re.search(r"\d", text)
-        else text
-    )
+    if not re.search(r"\d", text):
+        text = re.sub(r"\ban? (?=(?:dollar|buck|euro|quid|mile)\b)", "1 ", text)
     text = re.sub(rf"\bbetween (\W?{NUMBER}k?) and ", r"\1 to ", text)
     price = bool(_ASKS_PRICE.search(question))
     amounts = [amount for amount in _amounts(text, price) if _fits(amount, question, price)]
@@ -143,13 +144,8 @@ def _fits(amount: Amount, question: str, price: bool) -> bool:
     if _NOT_A_MEASURE.match(amount.after):
         return False
     if amount.unit:
-        is_time = _UNITS[amount.unit][0] == "time"
-        asks_time = re.search(r"\b(?:long|old|time|age|latency|fast|often)\b", question)
-        if is_time and question and not asks_time:
-            return not price and any(
-                _UNITS.get(unit_named(word), "?")[0] == "time"
-                for word in re.findall(r"\w+", question)
-            )
+        if _UNITS[amount.unit][0] == "time":
+            return not question or (not price and bool(_ASKS_TIME.search(question)))
         return not price or amount.unit in (*CURRENCIES, "%")
     if amount.is_label and not re.search(r"\b(?:which|what) (?:gate|floor|version|room)", question):
         return False

@@ -10,12 +10,12 @@ from .words import MAX_READ, fold, pattern, terms
 
 NUMBER = r"(?<![\d.])(?:\d{1,12}(?:\.\d{1,6})?|(?<!\w)\.\d{1,6})(?!\d|\.\d)"
 TO = r"(?: ?- ?| to | or |, maybe | maybe )"
-HEDGE = """(?:about|around|roughly|approx|approximately|maybe|like|probably|prob|perhaps|nearly|almost
-    |under|over|less than|more than|at least|at most|close to|only|just|barely|say|a good|a solid|between
-    |up to|guess|think)"""
+HEDGE = """(?:about|around|roughly|approx|approximately|maybe|like|probably|prob|perhaps|nearly
+    |almost|under|over|less than|more than|at least|at most|close to|only|just|barely|say|a good
+    |a solid|between|up to|guess|think)"""
 
-_WORD = """(?:zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|(?:thir|four|fif|six
-    |seven|eigh|nine)teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand)"""
+_WORD = """(?:zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|(?:thir|four|fif
+        |six|seven|eigh|nine)teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand)"""
 _SPELLED = pattern(
     rf"\b{_WORD}(?:(?:[ -]| point |(?<=hundred) and |(?<=thousand) and ){_WORD}){{0,8}}\b"
 )
@@ -41,24 +41,26 @@ _BEFORE_SPELLING = [
     )
 ]
 _MIXED = pattern(
-    r"(?<![\d.])(\d{1,6}) (?:and (?:an? |(\d) )?(half|quarter|third)s?\b|(?:and )?([123])/([234])\b)"
+    r"""(?<![\d.])(\d{1,6}) (?:and (?:an? |(\d) )?(half|quarter|third)s?\b
+        |(?:and )?([123])/([234])\b)"""
 )
 
 _CLAUSE_BREAK = re.compile(r"[,;!?()\n—]|\.(?!\d)| - |\b(?:but|and|then|though|so|while|vs)\b")
-_DENIED = pattern(rf"""\b(?:not|wasnt|isnt|never|instead of|rather than|nowhere near|didnt (?:take|wait|pay|cost))
-    (?: the| exactly| {HEDGE}(?<!over)(?<!more than))? ?$""")
-_LABEL = pattern(r"""(?:\b(?:gate|terminal|flight|room|floor|lane|line number|call|phone|ext|platform|route|bus|seat|row|zone
-    |group|version|v|number|no|exit|door|checkpoint|concourse|level|page|step|since|covid|iphone|windows
-    |jan|feb|march|april|june|july|aug|sept|oct|nov|dec) ?|#)$""")
+_DENIED = pattern(rf"""\b(?:not|wasnt|isnt|never|instead of|rather than|nowhere near
+    |didnt (?:take|wait|pay|cost))(?: the| exactly| {HEDGE}(?<!over)(?<!more than))? ?$""")
+_LABEL = pattern(r"""
+    (?:\b(?:gate|terminal|flight|room|floor|lane|line number|call|phone|ext|platform|route|bus|seat
+        |row|zone|group|version|v|number|no|exit|door|checkpoint|concourse|level|page|step|since
+        |covid|iphone|windows|jan|feb|march|april|june|july|aug|sept|oct|nov|dec) ?|#)$""")
 _CLOCK = pattern(r" ?(?:[ap]\.?m\b|o ?clock|st\b|nd\b|rd\b|th\b|[:/]\d)")
-_CORRECTS = pattern(r"""\b(?:actually|more like|i meant?|make that|closer to|correction|in total|total|overall
-    |all in|altogether|in reality|ended up|turned out|really)\b""")
+_CORRECTS = pattern(r"""\b(?:actually|more like|i meant?|make that|closer to|correction|in total
+    |total|overall|all in|altogether|in reality|ended up|turned out|really)\b""")
 _FIRST_HAND = pattern(
     r"\b(?:took|waited|waiting|paid|spent|cost|today|now|this (?:morning|time)|tonight|me)\b"
 )
-_SECOND_HAND = pattern(r"""\b(?:usually|normally|typically|yesterday|last (?:time|week|month|year)|used to|said
-    |says|told|sign|app|expect\w*|posted|estimated?|supposed|thought|heard|quoted|feared|felt like
-    |allow|budget\w*|planned|if)\b""")
+_SECOND_HAND = pattern(r"""\b(?:usually|normally|typically|yesterday|last (?:time|week|month|year)
+    |used to|said|says|told|sign|app|expect\w*|posted|estimated?|supposed|thought|heard|quoted
+    |feared|felt like|allow|budget\w*|planned|if)\b""")
 
 
 class Amount(Struct, frozen=True):

@@ -8,26 +8,29 @@ from .classifier import WEIGHTS, Features, bag, load_classifier
 from .words import FUNCTION_WORDS, NEGATION, clauses, pattern, plain, stem, terms
 
 SHIPPED = WEIGHTS / "yes-no.npz"
-_OPENING = """(?:(?:oh+|ah+|um+|uh+|hm+|well|lol|lmao|ha(?:ha)+|omg|honestly|actually|sadly|unfortunately
-    |sorry|personally|tbh|hell|heck|fuck|god|but|so|and|id say|i would say|i think|i guess|thats a|big|hard
-    |a|short answer|the answer is|mostly|wait|correction|edit|i meant?|currently|usually) ){0,6}"""
-_NO = """(?:no+(?! (?:idea|clue|doubt|problem|question|matter|one|wonder|worries|brainer|better|such)\\b)
-    |no+pe+|na+h+|naw|nay|negative|never(?! (?:mind|been better))|false$|n$|not$
-    |(?:absolutely|definitely|certainly|probably|of course|obviously|apparently|afraid|guess|think|hope) not
-    |not (?:really|at all|yet|anymore|any more|a chance|even|for me|necessarily|usually|likely|quite|today
-        |that i|in the|me|when|particularly|exactly|always|often|much|right now|since|unless|until|currently)
-    |(?:i )?(?:dont|do not) (?:think|believe) so|(?:i )?doubt (?:it|that)|doubtful|unlikely|hardly|rarely
-    |(?:i|it|we|they|he|she|there|you) (?:(?:do|does|did|is|was|are|have|has|ca|wo|would)nt
+_OPENING = """(?:(?:oh+|ah+|um+|uh+|hm+|well|lol|lmao|ha(?:ha)+|omg|honestly|actually|sadly
+        |unfortunately|sorry|personally|tbh|hell|heck|fuck|god|but|so|and|id say|i would say|i think
+        |i guess|thats a|big|hard|a|short answer|the answer is|mostly|wait|correction|edit|i meant?
+        |currently|usually) ){0,6}"""
+_NO = """(?:no+(?! (?:idea|clue|doubt|problem|question|matter|one|wonder|worries|brainer
+            |better|such)\\b)|no+pe+|na+h+|naw|nay|negative|never(?! (?:mind|been better))
+    |false$|n$|not$|(?:absolutely|definitely|certainly|probably|of course|obviously
+        |apparently|afraid|guess|think|hope) not|not (?:really|at all|yet|anymore|any more
+        |a chance|even|for me|necessarily|usually|likely|quite|today|that i|in the|me|when
+        |particularly|exactly|always|often|much|right now|since|unless|until|currently)
+    |(?:i )?(?:dont|do not) (?:think|believe) so|(?:i )?doubt (?:it|that)|doubtful|unlikely|hardly
+    |rarely|(?:i|it|we|they|he|she|there|you) (?:(?:do|does|did|is|was|are|have|has|ca|wo|would)nt
         |(?:do|does|did|is|am|are|was|have) not)$|(?:its|im|theyre) not$)"""
-_YES = """(?:y+e+s+(?:sir)?|ye+a+h*|ye+p+|yu+p+|ya+h?|yas+|ye|yeh|aye|y$|sure(?:ly)?|absolutely|definitely
-    |certainly|of course|ofc|indeed|totally|obviously|affirmative|correct|true|exactly|always|for sure
-    |you bet|all the time|no doubt|without a doubt|100$|100 percent|most (?:definitely|certainly|likely)
-    |probably$|uh huh|mhm|confirmed|can confirm|very much|(?:i )?(?:think|believe|guess|hope) so
-    |(?:seems|looks) (?:so|like it)|why not$|pretty much|every (?:single )?(?:day|time|night)|guilty
-    |(?:i|it|we|they|he|she|there|you) (?:sure |really )?(?:do|does|did|is|am|was|are|have|has|can|will|would)$)"""
+_YES = """(?:y+e+s+(?:sir)?|ye+a+h*|ye+p+|yu+p+|ya+h?|yas+|ye|yeh|aye|y$|sure(?:ly)?|absolutely
+    |definitely|certainly|of course|ofc|indeed|totally|obviously|affirmative|correct|true
+    |exactly|always|for sure|you bet|all the time|no doubt|without a doubt|100$|100 percent
+    |most (?:definitely|certainly|likely)|probably$|uh huh|mhm|confirmed|can confirm
+    |very much|(?:i )?(?:think|believe|guess|hope) so|(?:seems|looks) (?:so|like it)|why not$
+    |pretty much|every (?:single )?(?:day|time|night)|guilty|(?:i|it|we|they|he|she|there
+        |you) (?:sure |really )?(?:do|does|did|is|am|was|are|have|has|can|will|would)$)"""
 _BOTH = "(?:yes and no|yes or no|(?:it |that )?depends|50 50)"
-_UNSURE = """(?:maybe$|perhaps$|possibly$|(?:im )?not sure|idk|dunno|(?:i )?dont know|no idea|no clue
-    |hard to say|who knows)"""
+_UNSURE = """(?:maybe$|perhaps$|possibly$|(?:im )?not sure|idk|dunno|(?:i )?dont know|no idea
+    |no clue|hard to say|who knows)"""
 _PLAIN = pattern(rf"""{_OPENING}
     (?:(?P<both>{_BOTH})|(?P<unsure>{_UNSURE})|(?P<no>(?:yeah )?{_NO})|(?P<yes>{_YES}))\b""")
 _SIGNS = {
@@ -35,9 +38,11 @@ _SIGNS = {
     "no": ("👎", "❌", ":-1:", ":thumbsdown:", ":x:"),
 }
 _NEGATION = re.compile(rf"\b(?:{NEGATION}|nothing|nobody|none)\b")
-_OPPOSED = """open/closed open/shut up/down working/broken working/down long/short busy/quiet busy/empty
-    crowded/empty good/bad safe/dangerous easy/hard cheap/expensive fast/slow early/late like/hate
-    love/hate free/paid hot/cold right/wrong fixed/broken available/unavailable possible/impossible"""
+_OPPOSED = """
+    open/closed open/shut up/down working/broken working/down long/short busy/quiet busy/empty
+    crowded/empty good/bad safe/dangerous easy/hard cheap/expensive fast/slow early/late
+    like/hate love/hate free/paid hot/cold right/wrong fixed/broken available/unavailable
+    possible/impossible"""
 _OPPOSITES = {
     (stem(pair[side]), stem(pair[1 - side]))
     for pair in re.findall(r"(\w+)/(\w+)", _OPPOSED)
@@ -52,10 +57,13 @@ _CUES = {
     for name, words in {
         "yes": _YES,
         "no": _NO,
-        "habit": "always|every|daily|constantly|usually|often|sometimes|still|already|since|too|also|even",
-        "instead": "prefer|rather|instead|just|only|used to|anymore|wish|stopped|quit|gave up|yet|less|waste",
+        "habit": """always|every|daily|constantly|usually|often|sometimes|still|already|since|too
+            |also|even""",
+        "instead": """prefer|rather|instead|just|only|used to|anymore|wish|stopped|quit|gave up|yet
+            |less|waste""",
         "condition": "if|unless|as long as|when",
-        "hedge": "depends|maybe|idk|dont know|not sure|might|wonder|question|know|see|guess|both|either",
+        "hedge": """depends|maybe|idk|dont know|not sure|might|wonder|question|know|see|guess|both
+            |either""",
         "keen": "love|loved|best|favou?rite|great|good|amazing|enjoy|need|must|should|please|lets",
         "affirms": "(?:i|it|we|they) (?:do|did|have|am|is|was|can|will|does|are)|ive|its|im",
         "denies": rf"(?:i|it|we|they|im|its|ive) (?:\w+ )?{NEGATION}",

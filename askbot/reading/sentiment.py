@@ -8,13 +8,14 @@ from pathlib import Path
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 from .classifier import WEIGHTS, Features, bag, load_classifier
-from .words import NEGATION, fold, plain, stem, word_set
+from .words import NEGATION, fold, pattern, plain, stem, word_set
 
 SHIPPED = WEIGHTS / "sentiment.npz"
 _MAX_CHARACTERS = 600  # VADER's time grows with the square of the length
 _TOKEN = re.compile(r"[:;]-?[()dp](?!\w)|[^\W\d_]{1,30}|[^\w\s]")
-_INDIFFERENT = re.compile(
-    r"(?:its |it is |it was |just )*(?:ok|okay|fine i guess|meh|so so|alright|average)"
+_INDIFFERENT = pattern(
+    r"""(?:its |it is |it was |just )*(?:ok|okay|fine i guess|meh|so so|alright|average
+        |mixed(?: feelings)?|some good some bad)"""
 )
 _NEGATION = re.compile(NEGATION)
 

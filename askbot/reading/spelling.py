@@ -36,14 +36,16 @@ _SHORTHAND = {
 _SHORT_WORDS = word_set(
     "stop quit dont leave alone again never list from more these take want away"
 )
-_LONG_WORDS = word_set("""unsubscribe messaging messages message contacting contact bothering bother
-    pestering spamming questions pinging tagging bugging sending texting emailing mentioning harassing
+_LONG_WORDS = word_set("""
+    unsubscribe messaging messages message contacting contact bothering bother pestering
+    spamming questions pinging tagging bugging sending texting emailing mentioning harassing
     anymore please notifications participate asking remove enough receive""")
 # Real words that are one slip from those above.
-_NEIGHBOURS = word_set("""top sop dot lone aloe gain ever lit lis form fro rom ore thee ant wan way wat
-    tae question messaged contacts contract contracting content pleased spanning spending sensing
-    pending testing pining begging massage participated notification removed removes remote
-    received receives receiver brother bothers taking tagline asking anyone sounding seeding""")
+_NEIGHBOURS = word_set("""
+    top sop dot lone aloe gain ever lit lis form fro rom ore thee ant wan way wat tae question
+    messaged contacts contract contracting content pleased spanning spending sensing pending
+    testing pining begging massage participated notification removed removes remote received
+    receives receiver brother bothers taking tagline asking anyone sounding seeding""")
 _JOINED = {
     "do not": "dont",
     "any more": "anymore",

@@ -14,7 +14,7 @@ from askbot.reading import understand, voices
 
 
 class Said(Struct, frozen=True):
-    text: str = ""
+    text: str | None
     author: str = ""  # without one, a reply is a person of its own
 
 
@@ -48,7 +48,7 @@ def synthesize_one(gathered: Gathered, kind: AnswerKind) -> Synthesis:
     question = Question(gathered.id, gathered.question, choices=gathered.choices)
     replies = []
     for number, said in enumerate(gathered.replies, 1):
-        read = understand(said.text, question, kind)
+        read = understand(said.text or "", question, kind)
         replies.append(
             Reply(
                 id=str(number),

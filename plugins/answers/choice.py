@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 
-from askbot.contracts.answers import Reading
+from askbot.contracts.answers import Answer, Reading, Voice
 from askbot.contracts.records import Question
 from askbot.reading.sentiment import valence
 from askbot.reading.words import FUNCTION_WORDS, MAX_READ, NEGATION, clauses, fold, pattern, stem
@@ -13,14 +13,18 @@ from askbot.reading.words import FUNCTION_WORDS, MAX_READ, NEGATION, clauses, fo
 from .category import Category
 
 _WORD = re.compile(r"[^\W_]+[+#]{0,2}")
+_AFTER_A_LETTER = FUNCTION_WORDS | {"please"}
 _ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth"]
-_BY_PLACE = pattern(rf"""(?:(?:id|i|would|ill|go|with|for|pick|choose|vote|say|prefer|take|definitely|probably|the) )*
-    (?:(?:option|number|choice|no) )?(?:(?P<number>\d\d?)(?:st|nd|rd|th)?|(?P<letter>[a-h])
-    |(?P<word>{"|".join(_ORDINALS)}|former|latter|last))(?: (?:one|option|choice|please|for me|for sure))*""")
-_AGAINST = pattern(rf"""\b(?:(?!no )(?:{NEGATION})|^no|over|than|instead of|except|anything but|avoid|skip|used to
-    |(?:switched|moved|migrated|away) (?:from|off)|beats|ditched|dropped)\b(?: (?!to\b)\w+| to (?=be|use|like)\w+){{0,3}} ?$""")
+_BY_PLACE = pattern(rf"""(?:(?:id|i|would|ill|go|with|for|pick|choose|vote|say|prefer|take
+        |definitely|probably|the) )*(?:(?:option|number|choice|no) )?(?:(?P<number>\d\d?)(?:st
+        |nd|rd|th)?|(?P<letter>[a-h])|(?P<word>{"|".join(_ORDINALS)}|former|latter|last))
+    (?: (?:one|option|choice|please|for me|for sure))*""")
+_AGAINST = pattern(rf"""\b(?:(?!no )(?:{NEGATION})|^no|over|than|instead of|except|anything but
+    |avoid|skip|used to|(?:switched|moved|migrated|away) (?:from|off)|beats|ditched
+    |dropped)\b(?: (?!to\b)\w+| to (?=be|use|like)\w+){{0,3}} ?$""")
 _FAILS = pattern(
-    rf" ?(?:(?:is|was|would|will|does) )?(?:{NEGATION}(?! bad| (?:a )?(?:doubt|question|contest))|too|out)\b"
+    rf""" ?(?:(?:is|was|would|will|does) )?(?:{NEGATION}(?! bad| (?:a )?(?:doubt|question|contest))
+        |too|out)\b"""
 )
 _FOR = re.compile(
     r"\b(?:prefer|pick|choose|vote|go with|rather|best|better|wins|definitely|now|actually)\b"
@@ -45,6 +49,11 @@ class Choice(Category):
             return _by_place(parts, choices)
         best = [choice for choice, merit in merits.items() if merit == max(merits.values()) > 0]
         return Reading(best[0]) if len(best) == 1 else None
+
+    def combine(self, voices: Sequence[Voice], question: Question) -> Answer:
+        if not voices and not self.labels(question):
+            return Answer(value=None, summary="There is nothing to choose from: list `choices`.")
+        return super().combine(voices, question)
 
 
 def _offered(question: str) -> tuple[str, ...]:
@@ -89,16 +98,10 @@ def _mentions(
     start = place = 0
     while place < len(words):
         size = next((n for n in lengths if tuple(stems[place : place + n]) in names), 0)
-        if size and not (
-            words[place] == "a"
-            and size == 1
-            and place + 1 < len(words)
-            and words[place + 1] not in FUNCTION_WORDS | {"please"}
-        ):
-            before, after = (
-                words[max(start, place - 8) : place],
-                words[place + size : place + size + 4],
-            )
+        after = words[place + size : place + size + 4]
+        article = words[place] == "a" and size == 1 and after and after[0] not in _AFTER_A_LETTER
+        if size and not article:
+            before = words[max(start, place - 8) : place]
             yield names[tuple(stems[place : place + size])], " ".join(before), " ".join(after)
             start = place + size
         place += size or 1
@@ -110,11 +113,8 @@ def _nearest(word: str, names: list[str]) -> str:
         return word
     alike = [name for name in names if name[0] == word[0]]
     begun = [name for name in alike if name.startswith(word)]
-    return (
-        begun[0]
-        if len(begun) == 1
-        else next(iter(get_close_matches(word[:30], alike, 1, 0.84)), word)
-    )
+    near = begun if len(begun) == 1 else get_close_matches(word[:30], alike, 1, 0.84)
+    return near[0] if near else word
 
 
 def _merit(before: str, after: str, preferred: bool) -> int:

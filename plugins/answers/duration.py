@@ -13,7 +13,6 @@ from askbot.reading.durations import read_duration
 from .estimate import Estimate, estimate
 from .quantity import Quantity
 
-
 _LONGEST = 100 * 365 * DAY  # "900 years" is a figure of speech
 
 

@@ -30,7 +30,7 @@ def gist(said: Sequence[Sentence]) -> tuple[list[Sentence], list[Sentence]]:
     """The best pair, and every sentence with the most typical first."""
     chances = _chances(said)
     ranked = sorted(said, key=lambda sentence: -_fit(_words(sentence.text)[0], chances))
-    whole = [sentence for sentence in ranked if len(_words(sentence.text)[0]) > 2]
+    whole = list(filter(_stands_alone, ranked))
     shortlist = (whole if len(whole) > 1 else ranked)[:_SHORTLIST]
     pairs = (
         [first, second]
@@ -55,21 +55,27 @@ def _words(text: str) -> tuple[list[str], dict[str, float], set[str]]:
 
 
 def _chances(said: Sequence[Sentence]) -> Chances:
-    """A word's share of the sentences, short ones counting more, and up to trebled for a verdict."""
+    """A word's share of the sentences, up to trebled if it is mostly a verdict."""
     shares: dict[str, float] = defaultdict(float)
     uses: Counter[str] = Counter()
     verdicts: Counter[str] = Counter()
-    total = 0.0
     for sentence in said:
-        stems, weights, judged = _words(sentence.text)
-        brevity = max(len(stems), 5) ** -0.5
-        total += brevity
+        _, weights, judged = _words(sentence.text)
         uses.update(weights.keys())
         verdicts.update(judged)
         for word, weight in weights.items():
-            shares[word] += brevity * weight
-    boosts = {word: 1 + min(2, 5 * verdicts[word] / (uses[word] + 2)) for word in shares}
-    return {w: (min(0.95, boosts[w] * share / total), 0.0) for w, share in shares.items()} | _GLUE
+            shares[word] += weight / len(said)
+    chances = {}
+    for word, share in shares.items():
+        boost = 1 + min(2, 5 * verdicts[word] / (uses[word] + 2))
+        ceiling = 0.95 if share > 0.6 else 0.55  # only the subject itself is all but certain
+        chances[word] = (min(ceiling, boost * share), 0.0)
+    return chances | _GLUE
+
+
+def _stands_alone(sentence: Sentence) -> bool:
+    stems = _words(sentence.text)[0]
+    return len(stems) > 2 and stems[-1] not in ("and", "but", "the", "a", "of")
 
 
 def _fit(stems: list[str], chances: Chances) -> float:

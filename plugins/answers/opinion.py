@@ -25,6 +25,7 @@ _VERB = re.compile(r"\b(?:is|are|was|were|its|has|have|had|i|we|loved?|liked?|ge
 _GOVERNS = re.compile(
     rf"\b(?:{NEGATION} (?:think|say|believe)|if|when|unless|wish|said|says|claims?|told|hoped)\b"
 )
+_LOWER_START = re.compile(r"^[a-z]+(?= )")
 _CONNECTIVE = re.compile(r"^[ ,;]*(?:(?:and|but|also|however|plus|overall|anyway)\b[ ,]+)?", re.I)
 
 
@@ -75,16 +76,10 @@ class Opinion(Category):
 @lru_cache(maxsize=4096)
 def _claims(text: str) -> tuple[str, ...]:
     """Sentences, cut where one complete claim follows another: `X is big and the Y is loud`."""
-    claims = []
+    claims: list[str] = []
     for sentence in sentences(text[:MAX_READ]):
         pieces = _NEXT_CLAIM.split(sentence)
         whole = all(_VERB.search(plain(piece)) for piece in pieces)
         claims += pieces if whole and not _GOVERNS.search(plain(sentence)) else [sentence]
     trimmed = (_CONNECTIVE.sub("", claim).rstrip(" ,;") for claim in claims)
-    return tuple(
-        claim[0].upper() + claim[1:]
-        if claim.split()[0].islower() and claim.split()[0].isalpha()
-        else claim
-        for claim in trimmed
-        if claim.strip()
-    )
+    return tuple(_LOWER_START.sub(lambda word: word[0].title(), c) for c in trimmed if c.strip())

@@ -20,11 +20,12 @@ from .quantity import Quantity
 _SCALE = pattern(
     r"\b([01])(?: \([^()]{1,30}\))? ?(?:-|to|and) ?(\d{1,3})\b|(?:out of |/)(\d{1,3})\b"
 )
-_SCORE = pattern(rf"""(?<![a-z$€£/:-])(?P<low>{NUMBER})(?:{TO}(?P<high>{NUMBER}))?(?: ish)?
-    (?P<stars>[ -]?stars?\b| points?\b| ?[⭐★])?(?:(?: ?/ ?| out of | outta | of )(?P<top>\d{{1,3}})\b(?!/)|(?P<percent> ?%))?""")
+_SCORE = pattern(rf"""(?<![a-z$€£/:-])(?P<low>{NUMBER})
+    (?:{TO}(?P<high>{NUMBER}))?(?: ish)?(?P<stars>[ -]?stars?\b| points?\b
+    | ?[⭐★])?(?:(?: ?/ ?| out of | outta | of )(?P<top>\d{{1,3}})\b(?!/)|(?P<percent> ?%))?""")
 _ITS_OWN_SCALE = pattern(r"\bon a scale (?:of|from) [01] ?(?:-|to) ?(\d{1,3})\b")
-_NOTHING_COUNTED = pattern(r"""\W*$| (?:i|for|from|at|because|overall|maybe|tops|max|if|imo|easily|honestly
-    |probably|it|its|the|as|on|with|in|or|tbh|now|lol|all|really|great|good|would)\b""")
+_NOTHING_COUNTED = pattern(r"""\W*$| (?:i|for|from|at|because|overall|maybe|tops|max|if|imo|easily
+    |honestly|probably|it|its|the|as|on|with|in|or|tbh|now|lol|all|really|great|good|would)\b""")
 _STAR = re.compile("[⭐★🌟]|:star:")
 
 

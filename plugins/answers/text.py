@@ -16,12 +16,13 @@ from .points import Point, Sentence, alike, gather, joined, split
 
 _MOST_POINTS = 8
 _SUMMARY_WORDS = 70
-_REACTION = pattern(r"""(?:(?:ok|okay|k|cool|nice|great|awesome|wow|neat|sweet|amazing|good|interesting|excellent
-    |perfect|work|job|one|stuff|very|really|so|thats|this|is|looks|sounds|same|here|me too|agreed?|i|got it|noted
-    |see|thanks|thank you|lol|congrats|congratulations|well done|welcome|no problem|no worries|np|will do|sure
-    |and|oh|ah|love it|indeed|exactly|1|thumbsup|smile|tada|joy|heart|slight smile|smiley)(?: |$))*""")
-_ADVICE = pattern(r"""\b(?:try|tried|use|using|run|set|call|check|go to|look|see|need|should|can|must|have to
-    |recommend|suggest|because|instead|fix|fixed|works?|solution|make sure)\b""")
+_REACTION = pattern(r"""(?:(?:ok|okay|k|cool|nice|great|awesome|wow|neat|sweet|amazing|good
+        |interesting|excellent|perfect|work|job|one|stuff|very|really|so|thats|this|is|looks|sounds
+        |same|here|me too|agreed?|i|got it|noted|see|thanks|thank you|lol|congrats|congratulations
+        |well done|welcome|no problem|no worries|np|will do|sure|and|oh|ah|love it|indeed|exactly|1
+        |thumbsup|smile|tada|joy|heart|slight smile|smiley)(?: |$))*""")
+_ADVICE = pattern(r"""\b(?:try|tried|use|using|run|set|call|check|go to|look|see|need|should|can
+    |must|have to|recommend|suggest|because|instead|fix|fixed|works?|solution|make sure)\b""")
 _CONTINUES = pattern(r"```|\d\d?[.)] |[-*•] |(?i:then|after that|finally)\b")
 _ASIDE = pattern(
     r"\b(?:lol|haha+|thanks|thank|welcome|sorry|same (?:problem|issue|question)|me too|anyone)\b"
