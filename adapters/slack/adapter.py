@@ -16,10 +16,10 @@ from askbot.history.slack_format import post_id
 from . import blocks
 from .api import POST, Api
 from .checks import findings
-from .connection import Connection
 from .listener import Listener
 from .options import SlackOptions
 from .reader import Reader, split_id, stamp, stamp_of
+from .socket_mode import SocketMode
 from .sweep import Sweeper
 from .workspace import Channel, Workspace
 
@@ -39,7 +39,7 @@ class SlackAdapter(Adapter):
         self._reader = Reader(self._workspace)
         self._sweeper = Sweeper(self._reader)
         self._listener = Listener(self._reader)
-        self._connection: Connection | None = None
+        self._socket: SocketMode | None = None
         self._attached = False
         self._swept: object = None  # the unbroken run of events in which the last poll fell
 
@@ -50,16 +50,16 @@ class SlackAdapter(Adapter):
 
     async def listen(self, desk: Desk) -> None:
         if self.options.app_token and not self._attached:
-            await self._workspace.me()
-            if self._connection is None:
-                self._connection = Connection(self._api, self.options.app_token)
-                self._listener.serve(self._connection.app, desk, self.options.command, hosted=False)
-            await self._connection.open()
+            me = await self._workspace.me()
+            if self._socket is None:
+                self._socket = SocketMode(self._api, self.options.app_token, me)
+                self._listener.serve(self._socket.app, desk, self.options.command, hosted=False)
+            await self._socket.open()
 
     async def poll(self, cursor: str | None) -> Batch:
         if self._attached:
             return await self._poll_beside_a_host(cursor)
-        session = self._connection and await self._connection.session()
+        session = self._socket and await self._socket.session()
         run = session and (session, self._listener.lost)
         pushed = run is not None and run == self._swept
         batch = await self._sweeper.poll(
@@ -70,8 +70,8 @@ class SlackAdapter(Adapter):
 
     async def _poll_beside_a_host(self, cursor: str | None) -> Batch:
         """A host's connection can drop without our knowing, so only a sweep moves the cursor."""
-        if self._connection:
-            await self._connection.close()
+        if self._socket:
+            await self._socket.close()
         run = self.host.now() // _SWEEP_BESIDE_A_HOST, self._listener.lost
         if self._listener.hears_dms and run == self._swept:
             return Batch()
@@ -161,7 +161,7 @@ class SlackAdapter(Adapter):
         return [finding async for finding in findings(self._workspace)]
 
     async def close(self) -> None:
-        if self._connection:
-            await self._connection.close()
-            self._connection = None
+        if self._socket:
+            await self._socket.close()
+            self._socket = None
         await self._listener.close()

@@ -17,6 +17,7 @@ from askbot.contracts.errors import (
     RetryLater,
 )
 
+from ..connection import seconds, throttled
 from .options import SlackOptions
 
 Json = dict[str, Any]
@@ -113,11 +114,8 @@ class Api:
         body = response.data if not broken_json and isinstance(response.data, dict) else {}
         code = body.get("error", "")
         if status == 429 or code in _THROTTLED:
-            named = response.headers.get("Retry-After", "")
-            if not named.isdecimal():
-                return RetryLater(f"Slack is rate limiting {method}")
-            await self.host.hold(endpoint, self.host.now() + int(named))
-            return RetryLater(f"Slack is rate limiting {method}", int(named))
+            wait = seconds(response.headers.get("Retry-After"))
+            return await throttled(self.host, endpoint, wait, f"Slack is rate limiting {method}")
         if code == "missing_scope":
             scope = body.get("needed", "another scope")
             return MissingScope(f"{method} needs {scope}: add it to the Slack app and reinstall")

@@ -2,17 +2,20 @@
 
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, Field, HttpUrl, SecretStr
+from pydantic import AfterValidator, Field
+from yarl import URL
 
 from askbot.contracts.options import Options
+
+from ..connection import BaseUrl, Token
 
 ChannelName = Annotated[str, AfterValidator(lambda name: name.removeprefix("#"))]
 
 
 class SlackOptions(Options):
-    bot_token: SecretStr
-    app_token: SecretStr | None = None  # for Socket Mode; without it the bot only polls
-    url: HttpUrl = HttpUrl("https://slack.com/api/")
+    bot_token: Token
+    app_token: Token | None = None  # for Socket Mode; without it the bot only polls
+    url: BaseUrl = "https://slack.com/api"
     channels: tuple[ChannelName, ...] = ()  # public ones to join, by name or id
     private_channels: tuple[ChannelName, ...] = ()  # private or externally shared ones to read
     ask_in: Literal["dm", "thread"] = "dm"
@@ -21,4 +24,4 @@ class SlackOptions(Options):
 
     @property
     def api_url(self) -> str:
-        return f"{self.url}api/" if self.url.path == "/" else str(self.url)
+        return f"{self.url}/api/" if URL(self.url).path == "/" else f"{self.url}/"

@@ -3,8 +3,10 @@
 import logging
 from collections.abc import Awaitable, Callable
 
+from msgspec.structs import replace
 from slack_sdk.webhook.async_client import AsyncWebhookClient
 
+from askbot.contracts.adapter import Batch
 from askbot.contracts.desk import Desk, Place, Request
 from askbot.contracts.errors import AskbotError, NotAllowed, PlatformError
 from askbot.contracts.messages import Quote
@@ -12,6 +14,7 @@ from askbot.contracts.records import Who
 from askbot.contracts.time import WEEK, parse_span, say_span
 from askbot.contracts.views import UNDER_WAY
 from askbot.history.slack_format import post_id
+from askbot.reading import wants_to_start, wants_to_stop
 
 from . import forms, home
 from .api import SDK_LOG, Json
@@ -102,10 +105,10 @@ class Surface:
                 return _HELP.format(self._command)
             case ["status"]:
                 return content(home.status(await self.desk.holdings(who), self._api.host.now()))
-            case ["stop"] | ["stop", "asking", "me"] | ["unsubscribe"]:
+            case words if wants_to_stop(text, "") and not (len(words) > 1 and "?" in text):
                 await self.desk.stop(who)
                 return f"I won't ask you anything again. To undo that: {self._command} start"
-            case ["start"]:
+            case words if words == ["start"] or wants_to_start(text):
                 await self.desk.start(who)
                 return "Thank you. I may ask you now and then."
             case ["snooze", *span] if len(span) <= 3 and not text.endswith("?"):
@@ -114,7 +117,7 @@ class Surface:
                 return f"I don't know “{text}”. Ask a whole question, or try {self._command} help"
         channel = await self._workspace.channel(body["channel_id"], fresh=True)
         place = self._place(channel)
-        await self._request(who, key=body["trigger_id"], question=text, place=place)
+        await self._request(who, Request(key=body["trigger_id"], question=text, place=place))
         return f"On it. I'll keep you posted {_where(place)}."
 
     async def _snooze(self, who: Who, span: str) -> str:
@@ -139,14 +142,14 @@ class Surface:
         origin = post_id(channel.id, message["ts"])
         thread = post_id(channel.id, message.get("thread_ts", message["ts"]))
         place = self._place(channel, thread, origin)
-        inquiry = await self._request(
-            who,
+        request = Request(
             key=f"{origin}:{who.person}" if place.direct else origin,
             question=question,
             place=place,
             origin=origin,
             author=message.get("user") if theirs else None,
         )
+        inquiry = await self._request(who, request)
         try:
             state = (await self.desk.inquiry(inquiry, who)).state
         except NotAllowed:
@@ -165,25 +168,11 @@ class Surface:
             )
         return Place(direct=True)
 
-    async def _request(
-        self,
-        who: Who,
-        *,
-        key: str,
-        question: str,
-        place: Place,
-        origin: str | None = None,
-        author: str | None = None,
-    ) -> int:
-        request = Request(
-            key=f"{self.account}:{key}",
-            question=question,
-            requester=who,
-            place=place,
-            origin=origin,
-            author=author,
-        )
-        return await self.desk.request(request)
+    async def _request(self, who: Who, request: Request) -> int:
+        """The desk judges the requester by their profile, so it gets today's."""
+        profile = await self._workspace.profile(who.person)
+        await self.desk.ingest(self.account, Batch(people=[profile]))
+        return await self.desk.request(replace(request, requester=who))
 
     async def _button(self, who: Who, body: Json) -> str:
         action = body["actions"][0]

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.fakes.slack import FakeSlack
+from tests.fakes.slack_team import Team
 
 
 @pytest.fixture
@@ -10,3 +11,10 @@ async def slack():
         slack.ops = slack.add_channel("ops")
         slack.ana, slack.ben, slack.cy, slack.rae = map(slack.add_user, ("ana", "ben", "cy", "rae"))
         yield slack
+
+
+@pytest.fixture
+async def team(slack, tmp_path):
+    team = Team(slack, tmp_path)
+    yield team
+    await team.stop()

@@ -6,19 +6,29 @@ from typing import Any
 from pydantic import SecretStr
 from slack_bolt.adapter.socket_mode.aiohttp import AsyncSocketModeHandler
 from slack_bolt.async_app import AsyncApp
+from slack_bolt.authorization import AuthorizeResult
+from slack_sdk.web.async_client import AsyncWebClient
 
 from askbot.contracts.errors import RetryLater
 from askbot.contracts.time import MINUTE
 
 from .api import SDK_LOG, Api
+from .workspace import Identity
 
 
-class Connection:
-    def __init__(self, api: Api, token: SecretStr) -> None:
-        self.app = AsyncApp(name="askbot", client=api.client, logger=SDK_LOG)
+class SocketMode:
+    def __init__(self, api: Api, token: SecretStr, me: Identity) -> None:
+        async def authorize() -> AuthorizeResult:
+            """Bolt would otherwise ask Slack again, while the first event waits."""
+            return AuthorizeResult(
+                enterprise_id=me.enterprise_id, team_id=me.team_id, bot_user_id=me.user_id
+            )
+
+        tokenless = AsyncWebClient(base_url=api.client.base_url, logger=SDK_LOG)
+        self.app = AsyncApp(name="askbot", client=tokenless, authorize=authorize, logger=SDK_LOG)
         self._api = api
         self._token = token
-        self._socket: Any = None  # the SDK's client, whose methods have no types
+        self._client: Any = None  # the SDK's client, whose methods have no types
         self._last_up = api.host.now()
 
     async def open(self) -> None:
@@ -27,24 +37,24 @@ class Connection:
         self._last_up = self._api.host.now()
         token = self._token.get_secret_value()
         address = (await self._api.call("apps.connections.open", token=token))["url"]
-        self._socket = AsyncSocketModeHandler(self.app, token).client
-        self._socket.wss_uri = address
+        self._client = AsyncSocketModeHandler(self.app, token).client
+        self._client.wss_uri = address
         try:
-            await asyncio.wait_for(self._socket.connect(), 15)
+            await asyncio.wait_for(self._client.connect(), 15)
         except TimeoutError:
             await self.close()
             raise RetryLater("could not open Slack's socket") from None
 
     async def session(self) -> object:
         """The same object for as long as the socket stays up; None while it is down."""
-        if self._socket and await self._socket.is_connected():
+        if self._client and await self._client.is_connected():
             self._last_up = self._api.host.now()
-            return self._socket.current_session
+            return self._client.current_session
         if self._api.host.now() - self._last_up > MINUTE:
             await self.open()  # the SDK may be stuck on an address that has expired
         return None
 
     async def close(self) -> None:
-        if self._socket:
-            await self._socket.close()
-            self._socket = None
+        if self._client:
+            await self._client.close()
+            self._client = None
