@@ -1,4 +1,21 @@
+import pytest
 from hypothesis import settings
+
+from tests.postgres import new_database
 
 settings.register_profile("askbot", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("askbot")
+
+
+@pytest.fixture
+def postgres_url():
+    with new_database() as url:
+        yield url
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def database_url(request, tmp_path):
+    """An empty database of each kind in turn."""
+    if request.param == "postgres":
+        return request.getfixturevalue("postgres_url")
+    return f"sqlite:///{tmp_path / 'askbot.db'}"
