@@ -26,8 +26,7 @@ _PATH_CHARACTER = r"[\p{Latin}\p{Cyrillic}0-9!*';:=+,.$/%#\[\]\p{Pd}_~|&@?]"
 _TAIL = regex.compile(
     rf"(?::\d+)?(?:[/?](?:{_PATH_CHARACTER}|\({_PATH_CHARACTER}*\))*(?<![!*';:,.$%\[\]~|@?]))?"
 )
-_HANDLE = regex.compile(r"(?P<inside>(?<=[^\W_]))?[#＃$]*[@＠][@＠#＃$]*(?P<name>(?=\w))?")
-_TAG = regex.compile(r"(?<![\p{L}\d])[#＃$]+(?=[\w\p{M}]*\p{L})")
+_SIGNS = regex.compile(r"(?P<inside>(?<=[^\W_]))?[@＠#＃$]+(?=(?P<name>\w{0,99}))")
 _A_POST = regex.compile(r"https?://(?:\w+\.)?(?:x|twitter)\.com/", regex.IGNORECASE)
 
 
@@ -93,7 +92,7 @@ def _render(part: Part, addressee: str | None) -> str:
 
 def _inert(text: str) -> str:
     """No mention, hashtag, cashtag or link. A link would also cost twenty times as much."""
-    text = _TAG.sub("", _without_handles(regex.sub(r"(?i)https?://", "", text)))
+    text = _SIGNS.sub(_untagged, _without_handles(regex.sub(r"(?i)https?://", "", text)))
     while spans := list(urls(text)):
         for start, end in reversed(spans):
             host = regex.split(r"[/?:]", text[start:end])[0]
@@ -102,10 +101,18 @@ def _inert(text: str) -> str:
 
 
 def _without_handles(text: str) -> str:
-    def spell(at: regex.Match[str]) -> str:
-        return "(at)" if at["inside"] is not None else "" if at["name"] is not None else "at"
+    def spell(signs: regex.Match[str]) -> str:
+        if not regex.search("[@＠]", signs[0]):
+            return signs[0]
+        return "(at)" if signs["inside"] is not None else "" if signs["name"] else "at"
 
-    return _HANDLE.sub(spell, text)
+    return _SIGNS.sub(spell, text)
+
+
+def _untagged(signs: regex.Match[str]) -> str:
+    """`$5k`, `#1` and `C#` are not tags."""
+    letter = signs["name"][:1] if signs[0].endswith("$") else signs["name"]
+    return "" if regex.search(r"\p{L}", letter) else signs[0]
 
 
 def _registrable(host: str) -> str | None:

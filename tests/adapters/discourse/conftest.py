@@ -1,29 +1,24 @@
+from contextlib import aclosing
+
 import pytest
 
-from askbot.adapters.discourse import DiscourseAdapter, DiscourseOptions
+from askbot.adapters.discourse import DiscourseAdapter
 from askbot.contracts.time import SimulatedClock
-from askbot.testing.conformance import Driver, Session
 from askbot.testing.host import RecordingHost
 from tests.fakes.discourse import FakeDiscourse, discourse_spec
 from tests.fakes.server import DRIVER_FAULTS
+from tests.fakes.server_driver import HttpDriver
 
 
-class ForumDriver(Driver):
+class ForumDriver(HttpDriver):
     person = "alice"
 
     def __init__(self, forum):
         self.forum = forum
-        self.host = RecordingHost(clock=forum.clock)
-        self.options = {}
-        self.adapters = []
+        super().__init__(DiscourseAdapter, forum, RecordingHost(clock=forum.clock))
         forum.add_user("Alice")
         forum.add_user("bystander")
         forum.groups = {"staff": ["bystander"], "everyone": ["bystander"]}
-
-    def connect(self):
-        options = DiscourseOptions(**self.forum.account | self.options)
-        self.adapters.append(DiscourseAdapter(options, self.host))
-        return self.adapters[-1]
 
     async def post(self, text):
         self.forum.reply(self.forum.add_post("bystander", "Flying today"), "alice", text)
@@ -36,9 +31,6 @@ class ForumDriver(Driver):
 
     async def sent(self):
         return [post.raw for post in self.forum.sent()]
-
-    async def notified(self):
-        return self.forum.notified()
 
     async def fail(self, fault):
         if fault == "revoked":
@@ -55,20 +47,10 @@ async def forum():
 
 @pytest.fixture
 async def driver(forum):
-    driver = ForumDriver(forum)
-    yield driver
-    for adapter in driver.adapters:
-        await adapter.close()
+    async with aclosing(ForumDriver(forum)) as driver:
+        yield driver
 
 
 @pytest.fixture
 def start(driver):
-    """A bot with these options that has made its first poll."""
-
-    async def start(**options):
-        driver.options = options
-        session = Session(driver)
-        await session.catch_up()
-        return session
-
-    return start
+    return driver.start

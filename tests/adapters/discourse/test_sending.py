@@ -146,7 +146,8 @@ async def test_an_unknown_or_unlisted_category_is_refused_with_the_cure(forum, s
 async def test_a_short_message_and_the_stop_phrase_are_long_enough_to_post(forum, start):
     bot = await start()
     await bot.send(answer(forum, Text("Yes.")))
-    assert len(STOP_PHRASE) >= 20
+    await bot.send(answer(forum, Text(STOP_PHRASE), key="stop", title="Stop"))
+    assert [post.raw.count("from a bot") for post in forum.sent()] == [1, 0]
 
 
 @pytest.mark.parametrize(

@@ -1,27 +1,23 @@
+from contextlib import aclosing
+
 import pytest
 
-from askbot.adapters.twitter import TwitterAdapter, TwitterOptions
+from askbot.adapters.twitter import TwitterAdapter
 from askbot.contracts.adapter import Interest
 from askbot.contracts.time import SimulatedClock
-from askbot.testing.conformance import Driver, Session
 from askbot.testing.host import RecordingHost
 from tests.fakes.server import DRIVER_FAULTS
+from tests.fakes.server_driver import HttpDriver
 from tests.fakes.twitter import FakeX, twitter_spec
 
 
-class XDriver(Driver):
+class XDriver(HttpDriver):
     def __init__(self, x):
         self.x = x
-        self.host = RecordingHost("x", [Interest(campaign="wait", terms=("airport",))], x.clock)
+        interests = [Interest(campaign="wait", terms=("airport",))]
+        super().__init__(TwitterAdapter, x, RecordingHost("x", interests, x.clock))
         self.person = x.add_user("alice").id
-        self.options = {}
-        self.adapters = []
         x.add_user("bystander")
-
-    def connect(self):
-        options = TwitterOptions(**self.x.account | self.options)
-        self.adapters.append(TwitterAdapter(options, self.host))
-        return self.adapters[-1]
 
     async def post(self, text):
         self.x.add_post("alice", f"@askbot {text}")
@@ -34,9 +30,6 @@ class XDriver(Driver):
 
     async def sent(self):
         return [tweet.typed for tweet in self.x.sent()]
-
-    async def notified(self):
-        return self.x.notified()
 
     async def fail(self, fault):
         if fault == "revoked":
@@ -53,20 +46,10 @@ async def x():
 
 @pytest.fixture
 async def driver(x):
-    driver = XDriver(x)
-    yield driver
-    for adapter in driver.adapters:
-        await adapter.close()
+    async with aclosing(XDriver(x)) as driver:
+        yield driver
 
 
 @pytest.fixture
 def start(driver):
-    """A bot with these options that has made its first poll."""
-
-    async def start(**options):
-        driver.options = options
-        session = Session(driver)
-        await session.catch_up()
-        return session
-
-    return start
+    return driver.start

@@ -13,7 +13,7 @@ answer = "duration"
 want = 3
 within = "1h"
 call = true
-strategy = { name = "top-k", k = 2 }
+strategy = { name = "top-k", k = 3 }
 deliver = [{ account = "main", channel = "timeline" }]
 watch = { any = ["airport"] }
 """

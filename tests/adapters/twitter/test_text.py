@@ -67,9 +67,9 @@ def test_quoted_words_never_mention_tag_or_link(first, second):
 
 
 def test_quoted_words_stay_readable():
-    words = "@bob paid $5 for C# at #JFK, see https://a.example.com/x or mail me@b"
+    words = "@bob paid $5k for C# at #JFK, see https://a.example.com/x or mail me@b"
     assert (
-        render(Quote(words)) == "bob paid $5 for C# at JFK, see a[.]example[.]com or mail me(at)b"
+        render(Quote(words)) == "bob paid $5k for C# at JFK, see a[.]example[.]com or mail me(at)b"
     )
 
 
