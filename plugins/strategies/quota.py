@@ -18,7 +18,7 @@ from askbot.contracts.time import count
 
 from .odds import chance_of_enough, fewest
 from .picking import ByChance, likeliest, percent, picks_of, still_to_ask
-from .waves import LAST_CALL, TOO_LATE, Pace, newcomers
+from .waves import LAST_CALL, Pace, newcomers
 
 _LATE_PRICE = 0.4  # scales the gain in confidence that an ask must bring after the last call
 _PATIENCE = 0.97  # the share of a goal already out of reach that must survive a wait
@@ -70,15 +70,15 @@ class Quota(ByChance):
             return Plan(shortfall=shortfall)
         at_once = max(fewest(outlook.enough, self.confidence), outlook.need)
         pace = Pace.of(situation, outlook.queue[:at_once])
-        if pace.worth() < TOO_LATE:
+        if pace.too_late():
             return Plan(shortfall=shortfall)
 
         # Each of the tries left may fail this often, for all of them to fail as rarely as allowed.
         bar = 1 - (1 - self.confidence) ** (1 / pace.tries_left)
         wave = self._early_wave if pace.until_last_call else self._late_wave
         picks = self._picks(outlook, wave(outlook, pace, bar), bar)
-        more = pace.worth(pace.pause) >= TOO_LATE
-        return Plan(picks, situation.now + pace.pause if more else None, shortfall)
+        look_again = None if pace.too_late(pace.pause) else situation.now + pace.pause
+        return Plan(picks, look_again, shortfall)
 
     def _queue(self, situation: Situation) -> Ints:
         """Those worth asking, best first, up to far more than any confidence could call for."""
@@ -144,6 +144,7 @@ class Quota(ByChance):
         best = float(outlook.joined_by(coming)[0][-1])
         if best >= self.confidence:
             return None
+        best = min(best, max(self.confidence - 0.006, 0))  # never rounded up to the goal
         if len(outlook.queue) >= situation.room:
             cause = f"the limits leave room for {count(max(situation.room, 0), 'more ask')}"
         else:

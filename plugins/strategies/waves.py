@@ -9,7 +9,7 @@ from askbot.contracts.strategy import Situation
 
 # An ask's worth is its chance of a reply in time, over what it would have been in the first wave.
 LAST_CALL = 0.75  # the worth at which the full confidence must be in hand
-TOO_LATE = 0.35  # below this worth, most who reply would do so after the deadline
+_TOO_LATE = 0.35  # below this worth, most who reply would do so after the deadline
 _MOST_TRIES = 8
 _SHARES = np.array([1 / 256, 1 / 32, 1 / 8, 1 / 3, 1])
 
@@ -32,6 +32,10 @@ class Pace:
         left = situation.deadline - situation.now
         return cls(np.append(0.0, spans), curve / curve[-1], curve[-1] / len(best), left)
 
+    @property
+    def whole(self) -> float:
+        return float(self.spans[-1])
+
     def worth(self, wait: float = 0.0) -> float:
         """That of an ask sent after this wait."""
         return float(np.interp(self.left - wait, self.spans, self.replied))
@@ -39,13 +43,19 @@ class Pace:
     def _time_for(self, share: float) -> float:
         return float(np.interp(share, self.replied, self.spans))
 
+    def too_late(self, wait: float = 0.0) -> bool:
+        return self.worth(wait) < _TOO_LATE or self.left - wait < self.whole / 12
+
+    def _spare(self, left: float) -> float:
+        """However quick the model takes people to be, the last call leaves a sixth of the time."""
+        return max(left - max(self._time_for(LAST_CALL), self.whole / 6), 0.0)
+
     @property
     def until_last_call(self) -> float:
-        return max(self.left - self._time_for(LAST_CALL), 0.0)
+        return self._spare(self.left)
 
     def _tries(self, left: float) -> float:
-        spare = max(left - self._time_for(LAST_CALL), 0.0)
-        return min(1 + 2 * spare / self._time_for(0.5), _MOST_TRIES)
+        return min(1 + 2 * self._spare(left) / self._time_for(0.5), _MOST_TRIES)
 
     @property
     def tries_left(self) -> float:
@@ -54,14 +64,13 @@ class Pace:
 
     @property
     def tries_in_all(self) -> float:
-        return self._tries(float(self.spans[-1]))
+        return self._tries(self.whole)
 
     @property
     def pause(self) -> float:
         """The wait until the next wave: a typical reply time, but never past the last call."""
-        whole = float(self.spans[-1])
-        listen = min(self._time_for(0.5), whole / 8)
-        return max(min(listen, self.until_last_call or listen), whole / 100)
+        listen = min(self._time_for(0.5), self.whole / 8)
+        return max(min(listen, self.until_last_call or listen), self.whole / 100)
 
 
 def newcomers(situation: Situation, wait: float) -> Floats:
