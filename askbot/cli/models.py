@@ -24,6 +24,7 @@ from .common import (
 commands = typer.Typer()
 
 KINDS = ("default", "svm", "logistic", "collaboration")
+FEW = 100  # asks
 SHOWN = 50  # predictions in a table
 _PAPER = "For svm and logistic:"
 Asks = Annotated[
@@ -94,6 +95,10 @@ def train(
         if (area := auc(chances, replied)) is not None:
             rows.append((span, f"{replied.mean():.0%}", f"{area:.3f}"))
     print_table(("Deadline", "Replied", "AUC"), rows)
+    if model.asks < FEW:
+        say(
+            "So few asks say little, and these figures are noisy. The built-in model may do better."
+        )
 
 
 @commands.command()

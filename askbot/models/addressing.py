@@ -24,9 +24,9 @@ class Addresses:
         self.history = history
         self.timelines = Timelines()
         self.target = np.empty(0, np.int32)  # whom each row addresses first; -1 for nobody
-        self._filed: list[tuple[int, ...]] = []
+        self._further: dict[int, list[int]] = {}  # whom else, for the few rows that have more
         self._orphans: dict[str, list[int]] = defaultdict(list)  # replies seen before their post
-        self._retired = 0
+        self._known = self._retired = 0
 
     @classmethod
     def of(cls, history: History) -> "Addresses":
@@ -35,46 +35,54 @@ class Addresses:
         return index
 
     def has_one_target(self, row: int) -> bool:
-        """It names one person, or replies to one whoever else it names."""
+        """Of a row with a target: it names one person, or replies to one whoever else it names."""
+        if row not in self._further:
+            return True
         parent = self.history.get(self.history.rows[row].reply_to or "")
-        author = self.history.authors.get(parent.author if parent else None)
-        return len(self._filed[row]) == 1 or self._filed[row][:1] == (author,)
+        return parent is not None and self.history.authors.get(parent.author) == self.target[row]
 
     def _catch_up(self) -> None:
-        history, known = self.history, len(self._filed)
-        rows, retired = history.rows, len(history.rows) - len(history)
-        if known == len(rows) and retired == self._retired:
+        history, known = self.history, self._known
+        total, retired = len(history.rows), len(history.rows) - len(history)
+        if (total, retired) == (known, self._retired):
             return
-        stale = {row for post in rows[known:] for row in self._orphans.pop(post.id, ())}
+        stale = set[int]()
+        if self._orphans:
+            stale.update(r for p in history.rows[known:] for r in self._orphans.pop(p.id, ()))
         if retired != self._retired:
             gone = ~history.column("alive")[:known] & (self.target[:known] >= 0)
             stale.update(np.flatnonzero(gone).tolist())
-        self._retired, times = retired, history.column("time")
+        self._known, self._retired, times = total, retired, history.column("time")
         for row in stale:
-            for person in self._filed[row]:
+            for person in (int(self.target[row]), *self._further.pop(row, ())):
                 self.timelines.discard(person, times[row], row)
-        self._filed += [()] * (len(rows) - known)
-        if len(self.target) < len(rows):
-            self.target = np.resize(self.target, len(rows) + known)
-        changed = [*stale, *range(known, len(rows))]
-        for row in changed:
-            self._filed[row] = self._read(row)
-        self.target[changed] = [(self._filed[row] or (-1,))[0] for row in changed]
-        if pairs := [(person, row) for row in changed for person in self._filed[row]]:
-            people, at = np.array(pairs).T
-            self.timelines.extend(people, times[at], at)
+        if len(self.target) < total:
+            self.target = np.resize(self.target, total + known)
+        self.target[known:total] = -1
+        speaks = history.column("is_reply")[known:] | (history.column("mention_count")[known:] > 0)
+        changed = [*stale, *(known + np.flatnonzero(speaks)).tolist()]
+        self.target[changed] = [self._read(row) for row in changed]
+        further = [(person, row) for row in changed for person in self._further.get(row, ())]
+        people, rows = np.array(further, dtype=np.intp).reshape(-1, 2).T
+        rows = np.append(np.array(changed, dtype=np.intp), rows)
+        self.timelines.extend(np.append(self.target[changed], people), times[rows], rows)
 
-    def _read(self, row: int) -> tuple[int, ...]:
-        post = self.history.rows[row]
+    def _read(self, row: int) -> int:
+        history = self.history
+        post = history.rows[row]
         names = post.mentions
         if post.reply_to:
-            if (parent := self.history.get(post.reply_to)) is None:
+            if (parent := history.get(post.reply_to)) is None:
                 self._orphans[post.reply_to].append(row)
             elif parent.created_at <= post.created_at:
                 names = (parent.author, *names)
+        if len(names) > 1 or post.author in names:
+            names = tuple(name for name in dict.fromkeys(names) if name != post.author)
         if not names or post.repost:
-            return ()
-        return tuple(self.history.authors.get(n) for n in dict.fromkeys(names) if n != post.author)
+            return -1
+        if len(names) > 1:
+            self._further[row] = [history.authors.get(name) for name in names[1:]]
+        return history.authors.get(names[0])
 
 
 @dataclass(frozen=True)

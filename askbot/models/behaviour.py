@@ -60,7 +60,8 @@ def _describe(asks: Asks) -> Columns:
 
 
 def log_span(seconds: Floats) -> Floats:
-    return np.log(np.minimum(seconds, LONG_AGO) + 10)
+    capped: Floats = np.minimum(seconds, LONG_AGO)
+    return np.log(capped + 10)
 
 
 def span_of(logged: float) -> float:

@@ -147,7 +147,7 @@ def fit_scorer(recipe: Recipe, features: Features, replied: Bools) -> Scorer:
     spread = np.where(x.std(axis=0) > 1e-9, x.std(axis=0), 1)
     terms = Terms(names, x.mean(axis=0), spread, min(len(names), MOST_PAIRED) * recipe.quadratic)
     weights = np.where(replied, recipe.benefit - recipe.cost, recipe.cost)  # section 7.1
-    weighted = {"sample_weight": weights / weights.mean()}
+    weighted = {"sample_weight": weights / weights.min()}
     if isinstance(recipe.learner, str):
         learner = {
             "svm": LinearSVC(loss="hinge", C=_PENALTY_SCALE, tol=0.05, random_state=0),  # 7.2

@@ -32,7 +32,7 @@ CONTENDERS: dict[str, dict[str, Any]] = {
     "svm": {},
     "logistic": {"learner": "logistic"},
     "svm, no words": {"feature_set": "no-words"},
-    "svm, top-10 quadratic": {"feature_set": "top-10", "quadratic": True},
+    "svm, quadratic": {"feature_set": "top-10", "quadratic": True},
 }
 NOT_THE_PAPERS_DATA = (
     "Tables and figures are numbered as in Mahmud et al., whose own data is not public: these "

@@ -122,7 +122,7 @@ def _comparison(found: Results) -> Section:
             "Unseen: error": "{unseen[calibration_error]:.3f}",
         },
         f"{found['strangers']:,} test asks were between people who had never addressed each other, "
-        f"and {found['unseen']:,} went to people not asked in training. The error is calibration's.",
+        f"and {found['unseen']:,} went to people not asked in training. Error is in calibration.",
         headline=True,
     )
     lines = [
@@ -156,7 +156,7 @@ def _features(results: Results) -> Iterator[Table]:
 def _prediction(results: Results) -> Section:
     columns = {"Model": "{name}", "Precision": "{precision:.3f}", "Recall": "{recall:.3f}"}
     columns |= {"F1": "{f1:.3f}", "AUC": "{auc:.3f}"}
-    note = "Five random folds, all 119 features, B = 2 and C = 1. Random folds flatter a model."
+    note = "Five random folds, all 119 features, B = 2 and C = 1."
     shown = [_table("Table 7. The paper's models", results["table_7"], columns, note, True)]
     if "cross_domain" in results:
         columns = {"Trained and tested": "{name}", "Baseline": "{baseline:.0%}"}
@@ -214,7 +214,8 @@ def _rate_tables(results: Results) -> Iterator[Table]:
         "Table 12. Weighting by benefit and cost",
         results["table_12"],
         {"Benefit to cost": "{ratio}", "Response rate": "{test_rate:.0%}"},
-        "SVM with significant features, and an interval of 5% or more.",
+        "SVM with significant features, and an interval of 5% or more. Once it pays to ask "
+        "everyone, the SVM has little left to separate, and its ranking decays.",
     )
 
 
