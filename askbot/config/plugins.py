@@ -6,6 +6,7 @@ from importlib.metadata import EntryPoint, entry_points
 from typing import TYPE_CHECKING, Any, Literal
 
 from askbot.contracts.errors import InputError, suggest
+from askbot.contracts.options import Options
 
 from .explain import validate
 
@@ -22,8 +23,11 @@ def installed(group: Group) -> Mapping[str, EntryPoint]:
     return {entry.name: entry for entry in entry_points(group=f"askbot.{group}")}
 
 
-def load_plugin(group: Group, name: str, where: str = "") -> Any:
+def load_plugin(group: Group, name: object, where: str = "") -> Any:
     """The class registered under a name. `where` is the file and key that named it."""
+    if isinstance(name, type):
+        return name
+    name = str(name)
     prefix = f"{where}: " if where else ""
     entry = installed(group).get(name.strip().lower())
     if entry is None:
@@ -36,10 +40,10 @@ def load_plugin(group: Group, name: str, where: str = "") -> Any:
 
 
 def _build(group: Group, spec: object, where: str) -> Any:
-    if isinstance(spec, str):
-        spec = {"name": spec}
-    if not isinstance(spec, Mapping):
+    if isinstance(spec, Options):
         return spec
+    if not isinstance(spec, Mapping):
+        spec = {"name": spec}
     options = dict(spec)
     name = str(options.pop("name", ""))
     return validate(load_plugin(group, name, where), options, where or name)

@@ -56,7 +56,7 @@ class Account(Options):
 
     model_config = ConfigDict(extra="allow")
 
-    adapter: str
+    adapter: Any  # a name, or from Python a class
     poll_every: Positive = MINUTE
     backfill: Span = 90 * DAY  # how much history a first start reads
     model: Path | None = None

@@ -1,0 +1,109 @@
+"""A platform that a test scripts by hand. It outlives the bot, so the bot can be restarted."""
+
+from collections.abc import Sequence
+from functools import partial
+from itertools import count
+from typing import Any
+
+from pydantic import InstanceOf
+
+from askbot.contracts.adapter import Adapter, Batch, Host, Rules
+from askbot.contracts.errors import OutcomeUnknown
+from askbot.contracts.messages import Message, Receipt
+from askbot.contracts.options import Options
+from askbot.contracts.records import Person, Post
+from askbot.contracts.time import Clock
+
+
+class ScriptedPlatform:
+    """Errors put in `send_faults` and `poll_faults` are raised by the next calls, one each.
+
+    A send that raises `OutcomeUnknown("arrived")` is delivered all the same.
+    """
+
+    def __init__(self, clock: Clock, **rules: Any) -> None:
+        self.clock, self.rules = clock, Rules(**rules)
+        self.people: dict[str, Person] = {}
+        self.events: list[Post | str] = []  # a string is the id of a deleted post
+        self.sent: list[Message] = []
+        self.receipts: dict[str, Receipt] = {}
+        self.send_faults: list[BaseException] = []
+        self.poll_faults: list[BaseException] = []
+        self._ids = count(1)
+
+    def join(self, person: str, **profile: Any) -> None:
+        self.people[person] = Person(person, **{"name": person.title(), "handle": person} | profile)
+
+    def post(self, author: str, text: str, **fields: Any) -> Post:
+        if author not in self.people:
+            self.join(author)
+        defaults = {"id": f"p{next(self._ids)}", "created_at": self.clock(), "channel": "general"}
+        self.events.append(post := Post(author=author, text=text, **defaults | fields))
+        return post
+
+    def tell(self, author: str, text: str, **fields: Any) -> Post:
+        """A private message to the bot."""
+        private = {"channel": f"dm-{author}", "audience": f"dm-{author}"}
+        return self.post(author, text, to_bot=True, direct=True, **private | fields)
+
+    def reply(self, message: Message, text: str, author: str | None = None) -> Post:
+        receipt = self.receipts[message.key]
+        place = {"channel": receipt.channel, "thread": receipt.thread, "reply_to": receipt.post}
+        say = self.tell if message.direct else partial(self.post, to_bot=True)
+        return say(author or message.to or "", text, **place)
+
+    def sent_as(self, purpose: str) -> list[Message]:
+        return [message for message in self.sent if message.purpose == purpose]
+
+    @property
+    def asks(self) -> list[Message]:
+        return self.sent_as("ask")
+
+    @property
+    def asked(self) -> list[str | None]:
+        return [message.to for message in self.asks]
+
+
+class ScriptedOptions(Options):
+    platform: InstanceOf[ScriptedPlatform]
+
+
+class ScriptedAdapter(Adapter):
+    Options = ScriptedOptions
+
+    def __init__(self, options: ScriptedOptions, host: Host) -> None:
+        super().__init__(options, host)
+        self.platform, self.rules = options.platform, options.platform.rules
+
+    async def poll(self, cursor: str | None) -> Batch:
+        if self.platform.poll_faults:
+            raise self.platform.poll_faults.pop(0)
+        events = self.platform.events[int(cursor or 0) :]
+        posts = [event for event in events if isinstance(event, Post)]
+        return Batch(
+            posts=posts,
+            deleted=[event for event in events if isinstance(event, str)],
+            people=await self.people([post.author for post in posts]),
+            cursor=str(len(self.platform.events)),
+        )
+
+    async def send(self, message: Message) -> Receipt:
+        fault = self.platform.send_faults.pop(0) if self.platform.send_faults else None
+        if fault and not (isinstance(fault, OutcomeUnknown) and str(fault) == "arrived"):
+            raise fault
+        post = message.replaces or f"bot{len(self.platform.sent)}"
+        channel = f"dm-{message.to}" if message.direct else message.channel
+        self.platform.sent.append(message)
+        self.platform.receipts[message.key] = Receipt(post, channel, message.thread or post)
+        if fault:
+            raise fault
+        return self.platform.receipts[message.key]
+
+    async def find(self, message: Message) -> Receipt | None:
+        return self.platform.receipts.get(message.key)
+
+    async def people(self, ids: Sequence[str]) -> Sequence[Person]:
+        return [self.platform.people.get(one) or Person(one, deactivated=True) for one in ids]
+
+    def draft_link(self, message: Message) -> str:
+        return f"https://example.com/compose/{message.key}"
