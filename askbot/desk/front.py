@@ -1,5 +1,7 @@
 """The whole desk."""
 
+from contextlib import suppress
+
 from askbot.contracts.adapter import Batch
 from askbot.contracts.errors import NotAllowed
 from askbot.contracts.records import Who
@@ -31,6 +33,8 @@ class FrontDesk(Requesting, Personal, Operating):
                 return "No problem. Thank you for telling me."
             case "stop":
                 await self.stop(by)
+                with suppress(NotAllowed):  # so that the inquiry no longer waits for them
+                    await self._act(lambda db: self._signal(db, by, value, "stop", "Stop.", ()))
                 return "Done. I won't write to you again unless you opt back in."
             case "attach":
                 await self.attach(by, row, rest)

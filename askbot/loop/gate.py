@@ -16,7 +16,7 @@ from askbot.config.settings import DAYS, Settings
 from askbot.contracts.records import Person, Who
 from askbot.contracts.time import DAY, MINUTE, WEEK
 from askbot.contracts.views import PENDING
-from askbot.ledger import Connection, accounts, outbox, people, replies
+from askbot.ledger import Connection, accounts, inquiries, outbox, people, replies
 from askbot.ledger.outbox import PastAsk
 from askbot.ledger.rows import Consent
 
@@ -183,8 +183,12 @@ def _standings(db: Connection, whos: Sequence[Who], since: float) -> dict[str, S
     for who, consent in people.consent(db, everyone).items():
         for person in stands_for[who]:
             standings[person].consents.append(consent)
-    for ask in outbox.past_asks(db, everyone, since):
-        for person in stands_for[ask.who]:
+    asks = outbox.past_asks(db, everyone, since)
+    # A shortlist may never be sent, so it keeps nobody from being asked something else.
+    held = (inquiries.get(db, id) for id in {a.inquiry for a in asks if a.state == "proposed"})
+    shortlists = {inquiry.id for inquiry in held if inquiry and inquiry.state == "shortlisted"}
+    for ask in asks:
+        for person in () if ask.inquiry in shortlists else stands_for[ask.who]:
             standings[person].asks.append(ask)
     for who in replies.unread(db):
         for person in stands_for.get(who, ()):
