@@ -20,7 +20,7 @@ _WHOLE_MESSAGES = (grammar.ONLY_WORD, grammar.LAST_WORD, grammar.ORDER, grammar.
 _REPORTED = re.compile(r"(?<=\w)[,:]? [\"“][^\"“”\n]{1,200}[\"”]")
 _STOP_SIGN = re.compile(r"(?:@\S++\s++)*+(?:(?:🛑|:octagonal_sign:)\s*+)++")
 _INSTRUCTS = pattern(r"""\b(?:then|first|next|step|blush\w*|kidding|haha\w*|wait|rewind|start
-    |restart|pause|play|go|think|look|breathe|drop)\b""")
+    |restart|pause|play|go|think|look|breathe|drop|youll|if you)\b""")
 _START_NOT_MEANT = pattern(rf"""\b(?:{NEGATION}(?<!\bno)|say|reply|send|write|type|with|think|mean
     |if)(?: me| that| like)? {START_PHRASE}""")
 

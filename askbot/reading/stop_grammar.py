@@ -31,9 +31,9 @@ _LIST = r"""(?:(?:the|your|this|that|these|all|any|whatever|whichever) )?
     (?:(?!linked|wait|standby|guest|upgrade)\w+ ){0,3}?(?<!wait )(?<!standby )(?<!waiting )
     (?:lists?|rotation|pool|roster|database|loop|panel|program(?:me)?|contacts|system|campaign
     |radar|service|study|experiments?|research|records|distribution|recipients)\b"""
-_WHAT = rf"""(?:{_YOUR_MAIL}|(?=your|whatever|whichever){_LIST}|being {CONTACT}
-    |(?:{_LIST}|(?:all |any |the )?(?:of )?(?:this|these|it|here|everything|this thing|{_MAIL})
-    |whatever this is|(?:any |all )?future (?:ones|rounds)){_END}
+_WHAT = rf"""(?:{_YOUR_MAIL}|(?=your|whatever|whichever){_LIST}|being {CONTACT}|(?:{_LIST}
+        |(?:all |any |the )?(?:of |further |future |more )?(?:this|these|it|here|all|everything
+            |this thing|{_MAIL})|whatever this is|(?:any |all )?future (?:ones|rounds)){_END}
     |(?:the|this) (?:list|pool|group) of (?:people|users|folks))"""
 _THEM = "(?:this|these|them|it|that|those)(?: things?| stuff| crap| shit| nonsense)?"
 _HALT = rf"""(?:stop|quit(?: it)?|cease|halt|end|discontinue|refrain from|avoid|cut(?: it)? out
@@ -54,27 +54,30 @@ ORDER = pattern(rf"""\b(?:{_HALT} (?:(?:{CONTACT} (?:and|or) )?{CONTACT}(?<!ask)
     |never ask me\b|mind not {CONTACT} me\b|(?:please|rather you|prefer you|if you) (?:dont|not
         |didnt) (?:ask|include) me{_END}|(?:leave|let) (?!us){_ME} (?:{_RUDE} )?(?:alone|be{_END}
         |in peace)|(?:take|remove|drop|delete|strike|scratch|cross|get|exclude|omit|keep|leave
-        |count|pull|cut|erase|purge|scrub|wipe|mute|excuse|exempt)[ ](?:me|my (?:name|handle|account
-            |number|email|address|details|info|username))[ ](?:off|off of|of|from|out of|out from
-        |outta) {_WHAT}|(?:unsubscribe|opt(?:ing)? out|withdraw|unenroll)(?: me)? (?:from|of) (?!it
-        |everything){_WHAT}|(?:unsubscribe|unenroll|delist|blacklist|unlist|deregister) me\b
-    |opt me out|(?:put|add|place) me (?:on|to) (?:\w+ ){{0,2}}(?:dont \w+
-        |never \w+|no (?!fly)\w+|opt out|ignore|block|dnc|exclusion) list
+        |count|pull|cut|erase|purge|scrub|wipe|mute|excuse|exempt|spare|release|free|let|write
+        |sign)[ ](?:me|my (?:name|handle|account|number|email|address|details|info|username))[ ]
+    (?:off|off of|of|from|out of|out from|outta) {_WHAT}|(?:unsubscribe|opt(?:ing)? out|withdraw
+        |unenroll)(?: me)? (?:from|of) (?!it|everything){_WHAT}|(?:unsubscribe|unenroll|delist
+        |blacklist|unlist|deregister) me\b|opt me out|(?:put|add|place) me (?:on|to) (?:\w+ ){{0,2}}
+    (?:dont \w+|never \w+|no (?!fly)\w+|opt out|ignore|block|dnc|exclusion) list
     |(?:turn off|switch off|disable|mute|cancel|silence|spare me) {_YOUR_MAIL}{_END}
     |(?:lose|forget|delete) my (?:number|handle|contact|details)|forget (?:that )?i exist
     |(?:get|stay|keep) (?:out of|outta|off) my (?:dms|inbox|mentions|messages|notifications))""")
 """Orders that count wherever the words before them address the bot."""
 
-BARE_ORDER = pattern(rf"""\b(?:{_HALT} (?:all )?(?:the )?{_SORT}(?:{_MAIL}
-        |(?!talk|speak|writ){CONTACT}(?<=ing)(?: (?:{_MAIL}|people|{_THEM}))?|reaching out
-        |doing (?:this|these|that)|this|these)|unsubscribe|opt(?:ing)? out|stop ?all
-    |cease and desist|dont (?:contact|disturb|message)|(?:remove|delete|exclude|forget|forget about
-        |drop|mute|block|unfollow|skip) me|(?:take|sign|cross|strike) (?:me|my name) off
-    |(?:stop|quit) \w+ing me(?: around)?|(?:count|leave|keep) me out|(?:cancel
-        |end) my (?:subscription|participation)|no further {_MAIL}|no {_MAIL}(?= please| anymore)
-    |(?:dont|never|lets not) do this(?= again| anymore)|(?:leave|keep) me off
-    |(?:fuck|piss|bugger|sod|buzz|back|shove|naff|bog|screw|clear) off|go away|get lost|go to hell
-    |go (?:fuck|screw) yourself|(?:go (?:and )?)?(?:bother|bug|pester|spam|annoy) some\w+ else
+BARE_ORDER = pattern(rf"""\b(?:{_HALT} (?:all )?(?:the )?{_SORT}(?:{_MAIL}|(?!talk|speak|writ)
+        {CONTACT}(?<=ing)(?: (?:{_MAIL}|people|{_THEM}))?|reaching out|doing (?:this|these|that)
+        |this|these)|unsubscribe|opt(?:ing)? out|stop ?all|cease and desist|dont (?:contact|disturb
+        |message)|(?:remove|delete|exclude|forget|forget about|drop|mute|block|unfollow|skip) me
+    |(?:take|sign|cross|strike) (?:me|my name) off|(?:stop|quit) \w+ing me(?: around)?
+    |(?:count|leave|keep) me out|(?:remove|exclude|delete|forget) my (?:account|name
+        |e ?mail|data|info)|dont come back|(?:cancel|end) my (?:subscription|participation)
+    |no further {_MAIL}|thats enough {_MAIL}(?: for(?: \w+){{1,3}})?|(?<=and )stop
+    |no {_MAIL}(?= please| anymore)|(?:dont|never|lets not) do this(?= again| anymore)
+    |(?:leave|keep) me off|(?:fuck|piss|bugger|sod|buzz|back|shove|naff|bog|screw|clear) off
+    |(?:fuck|piss|sod) off with(?: \w+){{1,4}}|shut it|zip it
+    |dont make me (?:block|report|mute) you|go away|get lost|go to hell|go (?:fuck|screw) yourself
+    |(?:go (?:and )?)?(?:bother|bug|pester|spam|annoy|pick on|harass|hassle|nag) some\w+ else
     |shut (?:{_RUDE} )?up(?! and)|stfu|gtfo|take a hike|beat it|scram|shoo|be ?gone
     |stay away from me|knock it off|cut (?:it|that|this) out|give it a rest|get off my (?:back|case)
     |make (?:it|this|these|them|the {_MAIL}) stop|turn (?:this|these|yourself) off){_END}""")
@@ -120,12 +123,13 @@ WISH = pattern(rf"""\b(?:(?:(?:dont|no longer|never|didnt|wouldnt|not) (?:really
             |(?:getting |receiving )?{_YOUR_MAIL}|(?:you|these|this){_END}|participating)
         |(?:make|get) (?:you|this|these|{_YOUR_MAIL}) (?:to )?stop{_END}
         |turn (?:you|these|this|{_YOUR_MAIL}) off)|(?:want|like|need) (?:this|these|{_YOUR_MAIL}
-        |the {_MAIL}) to (?:stop|end){_END}|(?<!would i )(?:want|like|need|ask|asking|asked
-        |tell|telling|told|beg|begging) you to stop{_END}|(?:{_YOUR_MAIL}|^this|^these
-        |^the {_MAIL}) (?:really )?(?:(?:needs?|ha(?:s|ve)(?: got)?) to|must|should) (?:stop|end)
-    |{_YOUR_MAIL} (?:are|is) (?:not welcome|unwelcome|unwanted|harassment|spam)|(?:im|i am
-        |consider me|mark me as|(?:consider this|this is) (?:my|me)) (?:officially |formally )?
-    (?:opt(?:ing|ed)? out|unsubscrib\w+|dont contact)(?: (?:from|of) {_WHAT}|{_END})
+        |the {_MAIL}) to (?:stop|end){_END}|(?<!would i )(?:want|like|need|ask|asking|asked|tell
+        |telling|told|beg|begging) you (?:\w+ ){{0,2}}to (?:stop|quit)(?: that| it| this)?{_END}
+    |(?:{_YOUR_MAIL}|^this|^these|^the {_MAIL}) (?:really )?(?:(?:needs?|ha(?:s|ve)(?: got)?) to
+        |must|should) (?:stop|end)|{_YOUR_MAIL} (?:are|is) (?:not welcome
+        |unwelcome|unwanted|harassment|spam)|(?:im|i am|consider me|mark me as
+        |(?:consider this|this is) (?:my|me)) (?:officially |formally )?(?:opt(?:ing|ed)? out
+        |unsubscrib\w+|dont contact)(?: (?:from|of) {_WHAT}|{_END})
     |(?:withdraw|revoke|withdrawing|revoking) (?:my )?consent|i dont consent{_END}
     |(?:dont have|have no|dont give you) (?:my )?(?:permission|consent) to {CONTACT} me
     |(?:wont|will not|not going to|not|no longer) (?:be )?(?:answer|respond|reply|participat)\w*
@@ -145,30 +149,30 @@ WISH = pattern(rf"""\b(?:(?:(?:dont|no longer|never|didnt|wouldnt|not) (?:really
         |pester) me again and|(?:rather|prefer|like) (?:to )?be left (?:alone|out|off|in peace))""")
 """Wishes and complaints. They name the contact itself, so nobody need be addressed."""
 
-THE_ASKING = pattern(rf"""\b(?:{_YOUR_MAIL}|your {_LIST}
-    |(?:being|be|getting|get) (?:\w+ly )?(?:{CONTACT}(?<=ed)(?! for my| to | here| in | by it)
-        |sent (?:these|{_MAIL}))|{CONTACT} me\b(?! back| an? | the | one | your )|this is spam
-    |(?:get|getting|send|sending|receive|receiving|answer|answering|want|like|need|without
-        |find|on|of|from|with) these(?:{_END}| (?:from|to|things|intrusive|annoying)\b)
-    |these (?:off )?for (?:me|my)\b|(?:get|getting|be) in touch|(?:all|any|no
-        |of) (?:more |future |further ){_MAIL}(?! on| from)|(?:one more|another) (?:message|ping|dm)
-    |(?:from|of|block|mute) you{_END}|youre blocked|(?:contact|mailing|ask|question|survey) (?:list
-        |pool|rotation)|the (?:surveys|polls|pings|bot)\b|my (?:dms|inbox){_END}|pause these
-    |(?:send|sending) (?:any)?more{_END}|reach(?:ing)? out{_END})""")
+THE_ASKING = pattern(rf"""\b(?:{_YOUR_MAIL}|your {_LIST}|(?:being|be|getting|get) (?:\w+ly )?
+    (?:{CONTACT}(?<=ed)(?! for my| to | here| in | by it)|sent (?:these|{_MAIL}))
+    |{CONTACT} me\b(?! back| an? | the | one | your )|this is spam|(?:get|getting|send|sending
+        |receive|receiving|answer|answering|want|like|need|without|find|on|of|from|with|for|into
+        |in) these(?:{_END}| (?:from|to|things|intrusive|annoying)\b)|these (?:off )?for (?:me|my)\b
+    |(?:get|getting|be) in touch|(?:all|any|no|of) (?:more |future |further ){_MAIL}(?! on| from)
+    |(?:one more|another) (?:message|ping|dm)|(?:from|of|block|mute) you{_END}
+    |youre blocked|(?:contact|mailing|ask|question|survey) (?:list|pool|rotation)
+    |the (?:surveys|polls|pings|bot)\b|my (?:dms|inbox){_END}|pause these|(?:send
+        |sending) (?:(?:any)?more|any others?|another|further){_END}|reach(?:ing)? out{_END})""")
 """Names the bot's messages. With `AN_END` in one short message it is a request, however put."""
 
-AN_END = pattern(rf"""
-    \b(?:(?<!non )(?<!bus )(?:stop|quit)(?! by| at| and| to| when| the)|cease|to end|an end to
-    |no more(?! than)|no longer|(?:had|thats|is|been) enough|enough (?:of|with|already)|had it{_END}
-    |(?:rather|prefer|like|please|wish|better|best)(?: to| you| i| if you)? (?:not|didnt|no
-        |wasnt|werent)(?! say| guess| sure)|(?<!you )(?:dont|never) (?:want|wish|need|like
-        |appreciate)(?! to (?:guess|mislead|say|give|know|be rude))|not (?:interested|for me|a fan)
-    |(?:not|arent) welcome|indefinitely|(?:do|good|fine|better off|live) without|nothing to do with
-    |(?:sick|tired|rid) of|fed up|im (?:done|over|finished|leaving)|hate|cant (?:stand|take)
-    |(?:remove|drop|exclude|spare|skip|mute|unlist) me|removal|(?:leave|take|count|keep) me (?:off
-        |out)|opt(?:ing)? out|unsubscribe|unsubscribing|(?:turn|switch|shut)(?: \w+){{0,2}} off
-    |disable|decline|unwanted|unwelcome|no thanks?|(?:pass|passing) on (?:all|future|any|these)
-    |bow(?:ing)? out|to yourself|elsewhere|dont send|no need to (?:send|keep)
+AN_END = pattern(rf"""\b(?:(?<!non )(?<!bus )(?:stop|quit)(?! by| at| and| to| when| the)
+    |cease|to end|an end to|no more(?! than)|no longer|(?:had|thats|is|been) enough
+    |enough (?:of|with|already)|had it{_END}|(?:rather|prefer|like|please|wish|better|best)(?: to
+        | you| i| if you)? (?:not|didnt|no|wasnt|werent)(?! say| guess| sure)|(?<!you )(?:dont
+        |never) (?:want|wish|need|like|appreciate)(?! to (?:guess|mislead|say|give|know|be rude))
+    |not (?:interested|for me|a fan)|(?:not|arent) welcome|indefinitely
+    |(?:do|good|fine|better off|live) without|nothing to do with|(?:sick|tired|rid) of|fed up
+    |im (?:done|over|finished|leaving)|hate|cant (?:stand|take)|(?:remove|drop|exclude|omit|spare
+        |skip|mute|unlist) me|removal|(?:leave|take|count|keep) me (?:off|out)|opt(?:ing)? out
+    |unsubscribe|unsubscribing|(?:turn|switch|shut)(?: \w+){{0,2}} off|disable|decline|unwanted
+    |unwelcome|no thanks?|(?:pass|passing) on (?:all|future|any|these)|bow(?:ing)? out|to yourself
+    |elsewhere|dont send|some\w+ else(?: \w+){{0,2}} {_FOR_GOOD}|no need to (?:send|keep)
     |(?:and|or) (?:ill|i will|youre) (?:block|report)\w*|(?:dont|never)(?: (?!know|mind|think
             |remember|fly|go|work|live|use)\w+){{1,6}} {_FOR_GOOD}|last time you)\b""")
 
@@ -215,11 +219,12 @@ TO_THE_BOT = pattern(rf"""(?:^|\b(?:please|but|and|so|now|also|\d\w*|min\w*|hour
 ABOUT_OTHERS = pattern(rf"""\b(?:{NEGATION}(?<!\bno)|to|will|would|can|could|should
     |might|must|i|we|they|theyd|hed|shed|he|she|it|people|them|are|is|\w{{3,}}s
     |(?:the|my|a|that|this|their)(?: \w+){{1,2}})(?: just| really| finally)? $""")
-NOT_MEANT = pattern(rf"""\b(?:(?:{NEGATION}(?<!\bno)|no need|no reason|unless|whether)
-    (?: (?:you|to|want|need|have|ever|asking|telling|saying|mean|going|think|i|should|dare))*
-    |(?:he|she|they|it|who|that|which|someone|people|agents?|guy|staff|officer|boss|wife|husband
-        |kids?)(?: (?!you\b|bot\b|me\b|is\b)\w+){{0,4}}(?<!possible) (?:to|would|will|just|finally)
-    |(?:told|tell|telling|asked|begged|yelled|shouted|said|says|saying
+NOT_MEANT = pattern(rf"""
+    \b(?:(?:(?!(?:cant|wont|couldnt|(?<=why )dont) you){NEGATION}(?<!\bno)|no need|no reason|unless
+        |whether)(?: (?:you|to|want|need|have|ever|asking|telling|saying|mean|going|think|i|should
+            |dare))*|(?:he|she|they|it|who|that|which|someone|people|agents?|guy|staff|officer
+        |boss|wife|husband|kids?)(?: (?!you\b|bot\b|me\b|is\b)\w+){{0,4}}(?<!possible) (?:to|would
+        |will|just|finally)|(?:told|tell|telling|asked|begged|yelled|shouted|said|says|saying
         |was like)(?<!i said)(?: (?!you\b|bot\b)\w+){{0,3}}?(?: to)?)(?: just| please)? $""")
 NOT_THE_SPEAKER = pattern(r"""\b(?:he|she|they|people|who|nobody|users|customers|my \w+
     |if(?: i| you)?(?: ever)?|(?:not|never|dont)(?: that| saying| like| think| get)?(?: i| im)?)
