@@ -178,6 +178,7 @@ class DiscourseAdapter(Adapter):
             guest=bool(user.get("staged")),  # known only from email, and never confirmed
             email=emails.get("email") if emails and not user.get("staged") else None,
             busy_until=now + DAY if closed else None,
+            lasting_id=str(user["id"]) if "id" in user else None,
         )
 
     async def _could_be_hidden(self, name: str) -> bool:

@@ -77,7 +77,9 @@ def post_texts(topic: Topic, subject: str) -> list[str]:
     places = [f" at {subject if alias == subject.lower() else alias}" for alias in aliases]
     places = places or [f" at {subject}" if subject else ""]
     terms = topic.terms if topic.interest.terms or not subject else ("things",)
-    return [form.format(term + place) for form in ON_TOPIC for term in terms for place in places]
+    required = "".join(f" {term}" for term in topic.interest.required)
+    phrases = [term + required + place for term in terms for place in places]
+    return [form.format(phrase) for form in ON_TOPIC for phrase in phrases]
 
 
 def answer(topic: Topic, truth: Value, noise: float, luck: Random) -> str:

@@ -22,11 +22,12 @@ def all_of(words: Iterable[str]) -> str:
 
 
 def _clauses(interest: Interest) -> Iterator[str]:
-    """A post must hold a term, name a subject if there are any, and hold no excluded term."""
+    """A post must hold a term, a subject if any, every required term and no excluded one."""
     aliases = chain.from_iterable(names or (name,) for name, names in interest.subjects.items())
     needed = [group for group in (_literals(interest.terms), _literals(aliases)) if group]
-    excluded = sorted(_literals(interest.excluded))
-    if len(needed) == 1 and not excluded:
+    filters = [*sorted(_literals(interest.required))]
+    filters += [f"-{term}" for term in sorted(_literals(interest.excluded))]
+    if len(needed) == 1 and not filters:
         yield from needed[0]
     elif needed:
         needed.sort(key=lambda group: len(_OR.join(group)))
@@ -35,9 +36,9 @@ def _clauses(interest: Interest) -> Iterator[str]:
         longer = _either(needed[-1], room - max(map(len, shorter), default=0))
         for groups in product(*filter(None, (shorter, longer))):
             clause = " ".join(f"({group})" for group in groups)
-            for term in excluded:  # one that does not fit is still applied to what comes back
-                if len(f"({clause} -{term})") <= _ROOM:
-                    clause += f" -{term}"
+            for term in filters:  # one that does not fit is still applied to what comes back
+                if len(f"({clause} {term})") <= _ROOM:
+                    clause += f" {term}"
             yield f"({clause})"
 
 

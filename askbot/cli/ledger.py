@@ -59,7 +59,7 @@ def _print_status(found: "Status") -> None:
                     line.id,
                     f"{line.campaign} {line.subject}" if line.campaign else clip(line.question, 60),
                     line.state,
-                    line.asks,
+                    f"{line.asks} (+{line.held} held)" if line.held else line.asks,
                     line.replies,
                     clip(line.summary or line.shortfall or "", 160),
                 )

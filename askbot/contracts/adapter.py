@@ -49,6 +49,7 @@ class Interest(Struct, frozen=True, kw_only=True):
 
     campaign: str
     terms: tuple[str, ...] = ()
+    required: tuple[str, ...] = ()  # every one of these, besides any of `terms`
     excluded: tuple[str, ...] = ()
     subjects: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     channels: tuple[str, ...] = ()

@@ -55,6 +55,7 @@ class Person(Struct, frozen=True, gc=False):
     guest: bool = False  # a guest, or a member of another organisation
     email: str | None = None  # only if verified, and only where the owner allows linking by it
     busy_until: float | None = None  # do not disturb
+    lasting_id: str | None = None  # where `id` is a name that can change, what stays the same
 
     @property
     def label(self) -> str:

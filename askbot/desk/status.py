@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from askbot.contracts.answers import Value
 from askbot.contracts.time import MINUTE
-from askbot.ledger import Connection, accounts, inquiries, marks, tallies
+from askbot.ledger import Connection, accounts, inquiries, marks, outbox, tallies
 from askbot.ledger.rows import AccountRow
 from askbot.ledger.tallies import Tally
 
@@ -26,6 +26,7 @@ class InquiryLine(Struct, frozen=True):
     value: Value | None
     summary: str
     shortfall: str | None
+    held: int  # asks that wait for a person to approve or to send them
 
 
 class Health(Struct, frozen=True):
@@ -59,6 +60,7 @@ class Status(Struct, frozen=True):
 def status(db: Connection, now: float, latest: int | None = None) -> Status:
     rows = [row for row in inquiries.latest(db, latest)[::-1] if row.state != "waiting"]
     counts, paused = tallies.by_inquiry(db, rows[0].id if rows else 0), marks.of(db, "paused")
+    held = outbox.count_held(db)
     lines = [
         InquiryLine(
             row.id,
@@ -71,6 +73,7 @@ def status(db: Connection, now: float, latest: int | None = None) -> Status:
             row.answer.value if row.answer else None,
             row.answer.summary if row.answer and row.answer.voices else "",
             row.shortfall,
+            held.get(row.id, 0),
         )
         for row in rows
     ]

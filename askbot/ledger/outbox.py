@@ -96,6 +96,11 @@ def count_asks(db: Connection, account: str, since: float) -> int:
     return db.scalar(_COUNT_CLAIMED, {"account": account, "since": since}) or 0
 
 
+def count_held(db: Connection) -> dict[int, int]:
+    held = select(outbox.c.inquiry, func.count()).where(outbox.c.state.in_(("proposed", "drafted")))
+    return dict(db.execute(held.group_by(outbox.c.inquiry)).all())
+
+
 def listening(
     db: Connection, account: str, threads: Collection[str]
 ) -> set[tuple[str, Who | None]]:

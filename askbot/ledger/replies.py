@@ -6,6 +6,7 @@ from typing import Any
 from sqlalchemy import Connection, bindparam, select
 
 from askbot.contracts.records import Post, Who
+from askbot.contracts.time import DAY
 
 from . import sql
 from .rows import Incoming
@@ -61,3 +62,11 @@ def latest_posts(db: Connection, account: str, since: float, limit: int) -> list
 
 def any_due(db: Connection, account: str, now: float) -> bool:
     return account in db.scalars(select(replies.c.account).where(replies.c.due_at <= now))
+
+
+def read_again(db: Connection, account: str, post: str, now: float) -> None:
+    """Replies that came before the bot knew where its own post had landed belong to no inquiry."""
+    unfiled = replies.c.inquiry.is_(None), replies.c.account == account, replies.c.at > now - DAY
+    for reply in sql.records(Incoming, db.execute(replies.select().where(*unfiled))):
+        if post in (reply.post.reply_to, reply.post.thread):
+            change(db, reply.id, due_at=now)

@@ -1,8 +1,9 @@
 """Step 4, collect: read what a person said to the bot, and act on it."""
 
 import re
+from contextlib import suppress
 
-from askbot.contracts.errors import InputError, NotAllowed
+from askbot.contracts.errors import InputError, NotAllowed, PlatformError
 from askbot.contracts.records import Who
 from askbot.contracts.time import DAY, HOUR
 from askbot.contracts.views import UNDER_WAY
@@ -28,11 +29,19 @@ async def collect(loop: Loop, reply_id: int) -> None:
         return
     reply, subject = loaded
     heard = await _understand(loop, reply, subject)
+    if heard.intent == "stop":
+        await _note_who_stops(loop, reply)
     if subject.case is None and heard.intent == "question":
         await monitor.refresh_profiles(
             loop, reply.account, [reply.who.person]
         )  # a guest, or a bot?
     await loop.ledger.write(_act, loop, reply, subject, heard)
+
+
+async def _note_who_stops(loop: Loop, reply: Incoming) -> None:
+    """A profile links a person to their other identities. The stop is stored with or without."""
+    with suppress(PlatformError):
+        await monitor.refresh_profiles(loop, reply.account, [reply.who.person])
 
 
 async def _understand(loop: Loop, reply: Incoming, subject: Subject) -> Understood:

@@ -49,5 +49,7 @@ class Links:
             humans = [*self._by_handle.get(Who(account, person.handle.casefold()), ())]
             if person.email:
                 humans.append("email:" + sha256(person.email.casefold().encode()).hexdigest())
+            if person.lasting_id:  # so that a stop outlives a change of name
+                humans.append(f"same:{account}:{person.lasting_id}")
             pairs += [(Who(account, person.id), human) for human in humans]
         people.link(db, pairs)

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from askbot.contracts.errors import AccountUnusable, OutcomeUnknown, PlatformError, Refused
 from askbot.contracts.messages import Receipt
 from askbot.contracts.time import MINUTE
-from askbot.ledger import Connection, accounts, inquiries, marks, outbox, posts
+from askbot.ledger import Connection, accounts, inquiries, marks, outbox, posts, replies
 from askbot.ledger.rows import Outgoing
 
 from . import monitor, webhooks
@@ -197,6 +197,8 @@ def _record(db: Connection, loop: Loop, row: Outgoing, receipt: Receipt) -> None
     )
     if row.account:
         accounts.clear_send_problem(db, row.account)
+    if receipt.post and row.inquiry and row.account and not row.message.direct:
+        replies.read_again(db, row.account, receipt.post, now)
     if row.purpose == "ask":
         log.info("inquiry %s: asked %s", row.inquiry, row.who)
         if not row.message.campaign:

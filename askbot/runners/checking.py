@@ -84,7 +84,7 @@ def _reachable(key: str, goal: Goal, settings: Settings) -> Iterator[Finding]:
         "limits.asks_per_day": settings.limits.asks_per_day,
     }
     for name, most in ceilings.items():
-        if most and most < goal.want:
+        if most and most < goal.want and not getattr(goal, "call", False):  # or volunteers
             yield Finding(
                 False, f"{key}.want: {goal.want} replies cannot come from {most} asks ({name})"
             )

@@ -93,7 +93,8 @@ def _interest(name: str, campaign: Campaign) -> Interest:
     watch = campaign.watch
     return Interest(
         campaign=name,
-        terms=watch.any or watch.all,
+        terms=watch.any or watch.all[:1],
+        required=watch.all if watch.any else watch.all[1:],
         excluded=watch.none,
         subjects={subject: terms or (subject,) for subject, terms in watch.subjects.items()},
         channels=watch.channels,

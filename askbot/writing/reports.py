@@ -66,7 +66,7 @@ def write_progress(
                 "voices": len({reply.who for reply in counted if not reply.earlier}),
                 "passed": len({reply.who for reply in view.replies if reply.intent == "pass"}),
                 "helpers": list(dict.fromkeys(reply.name for reply in counted))[: 3 * lines],
-                **_evidence(view, lines, length, None if terse else source),
+                **_evidence(view, 0 if terse else lines, length, source),
             }
             yield render("progress.j2", values, view.accounts)
 

@@ -5,7 +5,8 @@ from aiohttp import web
 from aiohttp.test_utils import TestServer
 from msgspec.structs import replace
 
-from askbot.contracts.errors import NotAllowed, Refused
+from askbot.contracts.adapter import Batch
+from askbot.contracts.errors import NotAllowed, OutcomeUnknown, Refused
 from askbot.contracts.records import Who
 from askbot.desk.status import status
 from tests.loop.scenes import at_the_airport, waits
@@ -105,11 +106,14 @@ async def test_a_referral_becomes_a_candidate(stage, chat):
     assert "Someone I asked thought" in chat.asks[1].plain
 
 
-async def test_volunteers_count_and_are_marked(stage, chat):
+@pytest.mark.parametrize("faults", [[], [OutcomeUnknown("arrived")]])
+async def test_volunteers_count_and_are_marked(stage, chat, faults):
     await stage.start(waits(call=True, call_in="travel", k=1))
+    chat.send_faults += faults
     at_the_airport(chat, "ann")
     await stage.wait()
-    chat.reply(chat.sent_as("call")[0], "15 minutes", author="vic")
+    reply = chat.reply(chat.sent_as("call")[0], "15 minutes", author="vic")
+    await stage.desk.ingest("chat", Batch(posts=[reply]))
     await stage.wait()
     (reply,) = (await stage.inquiry()).replies
     assert (reply.volunteer, reply.reading.value) == (True, 900)

@@ -264,3 +264,14 @@ async def test_one_accounts_outage_stalls_no_other_and_shows(stage, chat):
     health = (await stage.bot.loop.ledger.read(status, stage.clock.now)).accounts
     assert chat.asked == ["ann"]
     assert [account.problem for account in health] == [None, "HTTP 503"]
+
+
+async def test_a_stop_outlives_a_change_of_name(stage, chat):
+    chat.join("ann", lasting_id="7")
+    await stage.start(waits())
+    chat.tell("ann", STOP_PHRASE)
+    await stage.wait()
+    chat.join("annie", lasting_id="7")
+    at_the_airport(chat, "annie", "bob")
+    await stage.wait()
+    assert chat.asked == ["bob"]
