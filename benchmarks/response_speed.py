@@ -40,6 +40,11 @@ def synthetic(people: list[str], each: int) -> Iterator[list[Post]]:
         ]
 
 
+def peak_megabytes() -> float:
+    unit = 1 if sys.platform == "darwin" else 1024
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--people", type=int, default=10_000)
@@ -49,13 +54,12 @@ def main() -> None:
     for batch in synthetic(people, options.posts):
         history.add(batch)
 
-    ours = []
+    loaded, ours = peak_megabytes(), []
     for _ in range(2):
         start = time.process_time()
         chances = model.forecast(history.as_of(NOW), people, NOW).within(HOUR)
         ours.append(time.process_time() - start)
-    unit = 1 if sys.platform == "darwin" else 1024
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6
+    peak = peak_megabytes()
 
     start = time.process_time()
     oracle = Oracle(history.rows)
@@ -65,7 +69,7 @@ def main() -> None:
     for name, fast, slow in (("first call", ours[0], plain), ("later", ours[1], plain - indexing)):
         print(f"{name}: {fast:.2f} s against {slow:.1f} s, {slow / fast:.0f} times faster")
     print(f"largest difference {np.abs(chances - expected).max():.0e}")
-    print(f"peak memory, history included: {peak:.0f} MB")
+    print(f"peak memory: {loaded:.0f} MB with the history loaded, {peak:.0f} MB after scoring")
 
 
 if __name__ == "__main__":

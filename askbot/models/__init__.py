@@ -44,16 +44,20 @@ def _read(path: Path) -> Model:
 
             inputs = Scorer.restore(about, arrays)
         model = Model.restore(inputs, about, arrays)
-        # One trial of each use finds missing arrays, wrong shapes and unknown features.
-        trial = model.forecast(History().everything(), [""], 0.0)
-        trial.reasons(0)
-        model.held_out(1.0)
-        sound = all(np.isfinite(array).all() for array in (*arrays.values(), trial.within(1.0)))
-        sound = sound and len(model.spread) == len(model.network.direct) and model.spread.min() > 0
+        if all(np.isfinite(array).all() for array in arrays.values()) and _works(model):
+            return model
     except (KeyError, ValueError, TypeError, IndexError):
-        sound = False
-    if not sound:
-        raise InputError(
-            f"{path}: damaged, or from another version; `askbot train` makes a new one"
-        )
-    return model
+        pass
+    raise InputError(f"{path}: damaged, or from another version; `askbot train` makes a new one")
+
+
+def _works(model: Model) -> bool:
+    """One trial of each use finds wrong shapes and unknown features."""
+    try:
+        trial = model.forecast(History().everything(), [""], 0.0)
+    except InputError:
+        return False
+    trial.reasons(0)
+    model.held_out(1.0)
+    scaled = len(model.spread) == len(model.network.direct) and model.spread.min() > 0
+    return bool(scaled and np.isfinite(trial.within(1.0)).all())

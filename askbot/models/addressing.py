@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,8 @@ from numpy.typing import NDArray
 from askbot.contracts.model import Floats, Ints
 from askbot.history import History, HistoryView
 from askbot.history.timelines import Runs, Timelines
+
+CATCHING_UP = Lock()  # several threads may read one history
 
 
 class Addresses:
@@ -30,8 +33,9 @@ class Addresses:
 
     @classmethod
     def of(cls, history: History) -> "Addresses":
-        index = history.derived(cls)
-        index._catch_up()
+        with CATCHING_UP:
+            index = history.derived(cls)
+            index._catch_up()
         return index
 
     def has_one_target(self, row: int) -> bool:

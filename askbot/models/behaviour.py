@@ -53,9 +53,8 @@ def _describe(asks: Asks) -> Columns:
     yield from _presence(own, idle)
     yield from _rhythm(own, idle)
     yield from _manner(own, targets)
-    yield from _replies(
-        own, asks.trail(addresses.timelines, asks.people, HEARD_POSTS), targets, idle
-    )
+    heard = asks.trail(addresses.timelines, asks.people, HEARD_POSTS)
+    yield from _replies(own, heard, targets, idle)
     yield from _surroundings(asks, own, addresses)
 
 

@@ -11,7 +11,7 @@ from askbot.contracts.model import Floats
 from askbot.contracts.time import DAY, HOUR, MINUTE
 from askbot.history import HistoryView
 
-from .addressing import Addresses, Asks, Trail, reply_delays
+from .addressing import CATCHING_UP, Addresses, Asks, Trail, reply_delays
 from .behaviour import LONG_AGO, Columns, weekday
 from .lexicon import CATEGORIES, Lexicon, open_lexicon, words_of
 from .matrix import Features
@@ -102,7 +102,9 @@ def trait_weights() -> dict[str, Floats]:
 
 def _personality(written: Trail, lexicon: Lexicon) -> Columns:
     """Section 6.3: N_g / N for each category, and each trait as a weighted sum of those."""
-    counts = written.total(written.history.derived(lexicon.counter)[written.runs.rows])
+    with CATCHING_UP:
+        by_post = written.history.derived(lexicon.counter)[written.runs.rows]
+    counts = written.total(by_post)
     shares = counts[:, :-1] / np.maximum(counts[:, -1:], 1)
     for category, column in zip(CATEGORIES, shares.T, strict=True):
         yield f"words_{category}", column
