@@ -7,14 +7,13 @@ from askbot.contracts.errors import InputError, NotAllowed, PlatformError
 from askbot.contracts.records import Who
 from askbot.contracts.time import DAY, HOUR
 from askbot.contracts.views import UNDER_WAY
-from askbot.history.text import asks_something
 from askbot.ledger import Connection, accounts, inquiries, outbox, people, posts, replies
 from askbot.ledger.rows import Incoming
 from askbot.reading import Understood, understand, wants_to_start, wants_to_stop
 
 from . import consent, conversation, monitor, requests
 from .context import Loop, log
-from .matching import Subject, subject_of
+from .matching import Subject, is_question, subject_of
 
 _LEADING_MENTIONS = re.compile(r"^(?:\s*@[\w.-]+[,:]?)+\s*")
 _NOT_BEFORE_FIRST_START = HOUR / 4
@@ -60,7 +59,7 @@ async def _understand(loop: Loop, reply: Incoming, subject: Subject) -> Understo
             log.error("reply %d is kept, but could not be read: %s", reply.id, loop.describe(error))
     if wants_to_stop(text, asked):
         return Understood(intent="stop", text=text)
-    asks = subject.case is None and asks_something(text)
+    asks = subject.case is None and is_question(text)
     return Understood(intent="question" if asks else "chatter", text=text)
 
 
@@ -135,7 +134,8 @@ def _unprompted(db: Connection, loop: Loop, reply: Incoming, heard: Understood) 
     if reply.at < max(loop.clock() - DAY, started_at - _NOT_BEFORE_FIRST_START):
         return
     if heard.intent != "question":
-        if reply.post.direct:
+        called = reply.post.to_bot and not reply.post.reply_to and _has_buttons(loop, reply.account)
+        if reply.post.direct or called:
             conversation.respond(db, loop, reply, "help", once_a_day=True)
         return
     request = requests.request_in(reply.account, reply.post, _LEADING_MENTIONS.sub("", heard.text))

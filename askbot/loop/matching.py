@@ -1,5 +1,6 @@
 """Which inquiry, and which ask, is a person's message about?"""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -13,6 +14,11 @@ from askbot.ledger.rows import Incoming, Outgoing
 LATE = 14 * DAY  # how long after an ask a message outside any thread is taken for its reply
 _AFTERTHOUGHT = 15 * MINUTE
 _CLOCK_SKEW = 5 * MINUTE
+_OPENS_A_QUESTION = re.compile(
+    r"\s*(?:(?:how|what|where|when|why|who) (?:do|does|is|are|can|should) \w|who (?:knows|owns) "
+    r"|(?:does )?any(?:one|body) know )",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -22,6 +28,11 @@ class Subject:
     case: Case | None = None
     ask: Outgoing | None = None  # None for a volunteer or the requester
     rivals: Sequence[Outgoing] = ()  # asks that fit equally well
+
+
+def is_question(text: str) -> bool:
+    """In chat, people often leave out the question mark."""
+    return asks_something(text) or bool(_OPENS_A_QUESTION.match(text))
 
 
 def subject_of(db: Connection, reply: Incoming) -> Subject:
@@ -56,7 +67,7 @@ def _by_place(db: Connection, reply: Incoming) -> Subject | None:
         theirs = [message for message in near if message.who == reply.who]
         if found := theirs or [message for message in near if not message.message.direct]:
             subject = _within(db, reply, found[-1].inquiry)
-            if subject.case and subject.ask is None and post.to_bot and asks_something(post.text):
+            if subject.case and subject.ask is None and post.to_bot and is_question(post.text):
                 over = subject.case.inquiry.state not in UNDER_WAY
                 if over or (column == "thread" and subject.case.inquiry.campaign):
                     return Subject()  # a new question, in an old thread
@@ -72,7 +83,7 @@ def _by_author(db: Connection, reply: Incoming) -> Subject:
     ]
     asks.sort(key=lambda ask: ask.claimed_at or 0.0)
     waiting = [ask for ask in asks if ask.replied_at is None and ask.expires_at >= reply.at]
-    if asks_something(reply.post.text):
+    if is_question(reply.post.text):
         waiting = [ask for ask in waiting if ask.message.direct == reply.post.direct]
         if not waiting:
             return Subject()
