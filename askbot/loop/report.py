@@ -144,5 +144,5 @@ def _thank(db: Connection, loop: Loop, case: Case, progress: Progress) -> None:
             under(reply.post),
             "thanks",
             inquiry=inquiry.id,
-            summary=progress.answer.summary if share else "",
+            summary=progress.answer.summary if share and inquiry.state != "cancelled" else "",
         )
