@@ -2,11 +2,17 @@
 
 from msgspec.structs import replace
 
+from askbot.config.settings import MAX_QUESTION
+from askbot.contracts.answers import Answer
 from askbot.contracts.errors import InputError, NotAllowed, suggest
 from askbot.contracts.records import Who
-from askbot.ledger import Connection, accounts, inquiries, marks, outbox, posts, replies
-from askbot.ledger.rows import Incoming, Outgoing
-from askbot.loop import ask, monitor
+from askbot.contracts.time import count
+from askbot.contracts.views import OUT
+from askbot.ledger import Connection, accounts, inquiries, listings, marks, outbox, posts, replies
+from askbot.ledger.inquiries import Case
+from askbot.ledger.rows import Incoming, Inquiry, Outgoing
+from askbot.loop import ask, campaigns, monitor
+from askbot.loop.context import digest
 from askbot.loop.requests import check_question
 
 from .base import DeskBase, case_for
@@ -17,15 +23,25 @@ class Operating(DeskBase):
         """Let a held ask or call go, perhaps reworded. It still has the gate to pass."""
 
         def approve(db: Connection) -> None:
-            row, now = _held(db, message, "proposed"), self.loop.clock()
-            inquiry = case_for(db, row.inquiry or 0, None).inquiry
-            if inquiry.state != "open" or now >= row.expires_at:
-                raise NotAllowed("That has gone stale, or is its requester's to approve.")
-            if question is not None and check_question(question) != row.question:
-                ask.reword(db, self.loop, inquiry, row, check_question(question))
-            outbox.change(db, row.id, state="queued", due_at=now)
+            row, case = self._reword(db, message, question)
+            if row.purpose == "ask" and (why := no_room(case)):
+                raise NotAllowed(f"That can't be sent: {why}.")
+            outbox.change(db, row.id, state="queued", due_at=self.loop.clock())
 
         await self._act(approve)
+
+    async def reword(self, message: int, question: str) -> None:
+        """Change a held ask's or call's question, and keep holding it."""
+        await self._act(lambda db: self._reword(db, message, question))
+
+    def _reword(self, db: Connection, message: int, question: str | None) -> tuple[Outgoing, Case]:
+        row = _held(db, message, "proposed")
+        case = case_for(db, row.inquiry or 0, None)
+        if case.inquiry.state != "open" or self.loop.clock() >= row.expires_at:
+            raise NotAllowed("That has gone stale, or is its requester's to approve.")
+        if question is not None and check_question(question) != row.question.strip():
+            ask.reword(db, self.loop, case.inquiry, row, check_question(question))
+        return row, case
 
     async def reject(self, message: int) -> None:
         def reject(db: Connection) -> None:
@@ -40,6 +56,21 @@ class Operating(DeskBase):
         sent = {"state": "sent", "note": "sent by hand", "receipt": None}
         await self._act(lambda db: outbox.change(db, _held(db, message, "drafted").id, **sent))
 
+    async def open_inquiry(self, campaign: str, subject: str = "") -> None:
+        """Open a campaign's inquiry now, without waiting for its schedule."""
+        settings = self.loop.settings.campaigns.get(campaign)
+        if settings is None or subject not in (settings.watch.subjects or [""]):
+            raise InputError(f"no campaign called '{campaign}' has the subject '{subject}'")
+
+        def open_one(db: Connection) -> None:
+            if campaign in marks.of(db, "paused"):
+                raise NotAllowed("That campaign is paused. Resume it first.")
+            if any(row.state == "open" for row in listings.series(db, campaign, subject, 1)):
+                raise NotAllowed("An inquiry on that is open already.")
+            campaigns.by_hand(db, self.loop, campaign, subject)
+
+        await self._act(open_one)
+
     async def ask(
         self, inquiry: int, who: Who, post: str | None = None, question: str | None = None
     ) -> None:
@@ -51,6 +82,8 @@ class Operating(DeskBase):
             case, now = case_for(db, inquiry, None), self.loop.clock()
             if case.inquiry.state != "open" or now >= case.inquiry.deadline:
                 raise NotAllowed("That inquiry is not open.")
+            if why := no_room(case):
+                raise NotAllowed(f"That can't be sent: {why}.")
             theirs = posts.known(db, who.account, [post]).get(post) if post else None
             if post and (theirs is None or theirs.author != who.person):
                 raise NotAllowed("That post is not theirs, or has been deleted.")
@@ -75,7 +108,7 @@ class Operating(DeskBase):
                 raise InputError(f"no value can be read from {value!r}; put it as a reply would")
             intent = "answer" if reading and reply.intent != "stop" else reply.intent
             replies.change(db, reply.id, reading=reading, intent=intent, corrected=True)
-            inquiries.wake(db, reply.inquiry, self.loop.clock())
+            self._think_again(db, reply)
 
         await self._act(correct)
 
@@ -83,24 +116,58 @@ class Operating(DeskBase):
         def exclude(db: Connection) -> None:
             reply = _filed(db, reply_id)
             replies.change(db, reply.id, excluded=excluded)
-            inquiries.wake(db, reply.inquiry, self.loop.clock())
+            self._think_again(db, reply)
 
         await self._act(exclude)
 
-    async def release(self, inquiry: int, summary: str | None = None) -> None:
-        """Let a held answer be delivered, perhaps with another summary. `cancel` withholds it."""
+    def _think_again(self, db: Connection, reply: Incoming) -> None:
+        """The evidence has changed, so a summary that the operator wrote no longer stands."""
+        brief = case_for(db, reply.inquiry or 0, None).inquiry.brief
+        inquiries.wake(db, reply.inquiry, self.loop.clock(), brief=replace(brief, summary=None))
+
+    async def release(
+        self, inquiry: int, summary: str | None = None, seen: str | None = None
+    ) -> None:
+        """Let a held answer be delivered, perhaps with another summary.
+
+        With `seen`, only if that is still the digest of its summary.
+        """
 
         def release(db: Connection) -> None:
-            held = case_for(db, inquiry, None).inquiry
-            if held.state != "review" or held.answer is None:
-                raise NotAllowed("That answer is not waiting for review.")
-            brief = held.brief
-            if summary and summary.strip() != held.answer.summary:
-                brief = replace(brief, summary=summary.strip())
-            state = "answered" if held.answer.voices >= brief.want else "partial"
-            inquiries.wake(db, inquiry, self.loop.clock(), state=state, brief=brief)
+            held, answer = self._summarize(db, inquiry, summary, seen)
+            settled_early = (held.closed_at or held.deadline) < held.deadline
+            state = "answered" if answer.voices >= held.brief.want or settled_early else "partial"
+            inquiries.wake(db, inquiry, self.loop.clock(), state=state)
 
         await self._act(release)
+
+    async def summarize(self, inquiry: int, summary: str, seen: str | None = None) -> None:
+        """Change a held answer's summary, and keep holding it."""
+        await self._act(lambda db: self._summarize(db, inquiry, summary, seen))
+
+    async def withhold(self, inquiry: int) -> None:
+        """Deliver a held answer to nobody."""
+
+        def withhold(db: Connection) -> None:
+            self._summarize(db, inquiry, None, None)
+            inquiries.wake(db, inquiry, self.loop.clock(), state="cancelled")
+
+        await self._act(withhold)
+
+    def _summarize(
+        self, db: Connection, inquiry: int, summary: str | None, seen: str | None
+    ) -> tuple[Inquiry, Answer]:
+        held = case_for(db, inquiry, None).inquiry
+        if held.state != "review" or held.answer is None:
+            raise NotAllowed("That answer is not waiting for review.")
+        if seen not in (None, digest(held.answer.summary)):
+            raise NotAllowed("That answer has changed since you read it. Please look again.")
+        if summary is not None and (summary := summary.strip()) != held.answer.summary:
+            if not 0 < len(summary) <= MAX_QUESTION:
+                raise InputError(f"a summary has from 1 to {MAX_QUESTION:,} characters")
+            brief, answer = (replace(one, summary=summary) for one in (held.brief, held.answer))
+            inquiries.wake(db, inquiry, self.loop.clock(), brief=brief, answer=answer)
+        return held, held.answer
 
     async def pause(self, name: str = marks.EVERYTHING) -> None:
         """Pause a campaign or an account, or with no name all sending. Replies are still heard."""
@@ -128,6 +195,14 @@ class Operating(DeskBase):
                 inquiries.wake_open(db, now)
 
         await self._act(switch)
+
+
+def no_room(case: Case) -> str | None:
+    """An inquiry's ceiling on asks binds the operator as it does a strategy."""
+    most = case.inquiry.brief.max_asks
+    if sum(row.state in ("queued", *OUT) for row in case.asks) >= most:
+        return f"this inquiry has reached its limit of {count(most, 'ask')}"
+    return None
 
 
 def _held(db: Connection, message: int, *states: str) -> Outgoing:

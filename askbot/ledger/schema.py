@@ -24,6 +24,10 @@ from .rows import Brief
 
 metadata = MetaData()
 
+# A query uses a partial index only if it repeats the condition, with no parameters.
+HELD = text("outbox.state IN ('proposed', 'drafted')")
+_UNMATCHED = text("inquiry IS NULL")
+
 
 def _key(name: str, kind: Any = Text) -> Column[Any]:
     return Column(name, kind, primary_key=True)
@@ -207,6 +211,11 @@ outbox = Table(
     _sparse("outbox", "post"),
     _sparse("outbox", "thread"),
     _sparse("outbox", "account", "purpose", "claimed_at"),
+    Index("outbox_held", "expires_at", sqlite_where=HELD, postgresql_where=HELD),
+    Index(
+        "outbox_tally",
+        *("inquiry", "purpose", "state", "at_random", "expires_at", "replied_at", "useful"),
+    ),
 )
 
 replies = Table(
@@ -233,5 +242,6 @@ replies = Table(
     _sparse("replies", "due_at"),
     _sparse("replies", "inquiry"),
     Index("replies_who", "who"),
+    Index("replies_unmatched", "id", sqlite_where=_UNMATCHED, postgresql_where=_UNMATCHED),
     sqlite_autoincrement=True,  # answers cite these ids
 )

@@ -1,10 +1,18 @@
-"""Counts over many rows, for `status` and the console."""
+"""Counts over many rows, for `status` and the console.
 
-from typing import NamedTuple
+Those over asks name only the columns of the index `outbox_tally`, and so never read the table.
+"""
 
-from sqlalchemy import Connection, func, select
+from typing import Any, NamedTuple
 
-from .schema import inquiries, outbox, replies
+from sqlalchemy import Connection, Select, func, select
+
+from askbot.contracts.records import Who
+
+from .schema import consents, inquiries, matches, outbox, replies
+
+_IS_ASK = outbox.c.purpose == "ask"
+_WENT_OUT = outbox.c.state.in_(("claimed", "sent", "unknown"))
 
 
 class Tally(NamedTuple):
@@ -12,25 +20,72 @@ class Tally(NamedTuple):
     replies: int = 0
 
 
-def by_inquiry(db: Connection, since: int = 0) -> dict[int, Tally]:
-    """For each inquiry from that id on: the asks that went out, and the people who replied."""
-    went_out = outbox.c.purpose == "ask", outbox.c.state.in_(("claimed", "sent", "unknown"))
-    asks = select(outbox.c.inquiry, func.count()).where(*went_out, outbox.c.inquiry >= since)
-    people = func.count(replies.c.who.distinct())
-    heard = select(replies.c.inquiry, people).where(~replies.c.earlier, replies.c.inquiry >= since)
+class Funnel(NamedTuple):
+    """People, counted once for each inquiry."""
+
+    chosen: int = 0
+    asked: int = 0
+    replied: int = 0
+    useful: int = 0
+
+
+def by_inquiry(db: Connection, since: int = 0, until: int = 2**31 - 1) -> dict[int, Tally]:
+    """For each inquiry between those ids: the asks that went out, and the people who replied."""
+    asks = select(outbox.c.inquiry, func.count()).where(
+        _IS_ASK, _WENT_OUT, outbox.c.inquiry.between(since, until)
+    )
+    heard = select(replies.c.inquiry, func.count(replies.c.who.distinct())).where(
+        ~replies.c.earlier, replies.c.inquiry.between(since, until)
+    )
     asked = dict(db.execute(asks.group_by(outbox.c.inquiry)).all())
     replied = dict(db.execute(heard.group_by(replies.c.inquiry)).all())
     return {i: Tally(asked.get(i, 0), replied.get(i, 0)) for i in asked.keys() | replied.keys()}
 
 
+def _by_campaign(*counts: Any) -> Select[Any]:
+    """The outer join keeps SQLite to the order of `inquiries_series`, with nothing to sort."""
+    asks = inquiries.outerjoin(outbox, (outbox.c.inquiry == inquiries.c.id) & _IS_ASK)
+    return select(inquiries.c.campaign, *counts).select_from(asks).group_by(inquiries.c.campaign)
+
+
 def by_arm(db: Connection, now: float) -> dict[tuple[str, bool], Tally]:
     """Asks whose time is up, and timely replies, by campaign and by whether asked at random."""
-    in_time = func.count().filter(outbox.c.replied_at <= outbox.c.expires_at)
-    query = (
-        select(inquiries.c.campaign, outbox.c.at_random, func.count(), in_time)
-        .join(inquiries, inquiries.c.id == outbox.c.inquiry)
-        .where(outbox.c.purpose == "ask", outbox.c.state == "sent", outbox.c.expires_at <= now)
-        .where(inquiries.c.campaign.is_not(None))
-        .group_by(inquiries.c.campaign, outbox.c.at_random)
+    in_time, control = outbox.c.replied_at <= outbox.c.expires_at, outbox.c.at_random
+    counts = [
+        func.count().filter(*of) for arm in (~control, control) for of in ([arm], [arm, in_time])
+    ]
+    over = outbox.c.state == "sent", outbox.c.expires_at <= now, inquiries.c.campaign.is_not(None)
+    return {
+        (campaign, arm): tally
+        for campaign, *found in db.execute(_by_campaign(*counts).where(*over))
+        for arm, tally in ((False, Tally(*found[:2])), (True, Tally(*found[2:])))
+        if tally.asks
+    }
+
+
+def funnels(db: Connection, since: float) -> dict[str | None, Funnel]:
+    """For the inquiries opened since then, by campaign. Requests are under None."""
+    query = _by_campaign(
+        func.count(outbox.c.inquiry),
+        func.count().filter(_WENT_OUT),
+        func.count(outbox.c.replied_at),
+        func.count().filter(outbox.c.useful),
     )
-    return {(campaign, arm): Tally(*counts) for campaign, arm, *counts in db.execute(query)}
+    found = db.execute(query.where(inquiries.c.opened_at >= since))
+    return {campaign: Funnel(*counts) for campaign, *counts in found}
+
+
+def matching_posts(db: Connection, campaign: str, since: float) -> int:
+    recent = matches.c.campaign == campaign, matches.c.at >= since
+    return db.scalar(select(func.count(matches.c.post.distinct())).where(*recent)) or 0
+
+
+def inquiries_by_state(db: Connection) -> dict[str, int]:
+    states = select(inquiries.c.state, func.count()).group_by(inquiries.c.state)
+    return dict(db.execute(states).all())
+
+
+def opt_outs(db: Connection) -> dict[Who, float]:
+    """Who has said to stop, and when."""
+    stopped = select(consents.c.who, consents.c.stopped_at)
+    return dict(db.execute(stopped.where(consents.c.stopped_at.is_not(None))).all())

@@ -44,13 +44,18 @@ def needs_approval(loop: Loop, inquiry: Inquiry) -> bool:
     return inquiry.state == "shortlisted" or not review.isdisjoint(("people", "question"))
 
 
+def compose(db: Connection, loop: Loop, inquiry: Inquiry, choice: Choice) -> tuple[str, Message]:
+    """The question as this person would be asked it, and the whole message around it."""
+    question = _question(loop, inquiry, choice)
+    return plain(question), _write(loop, inquiry, choice, question, requester_name(db, inquiry))
+
+
 def propose(db: Connection, loop: Loop, inquiry: Inquiry, choice: Choice, held: bool) -> bool:
     """The key is the inquiry and the person, so that the ledger itself refuses a second ask."""
     who = Who(choice.account, choice.person.id)
     if held:
         choice.local_hour = None  # it may be another time of day when it leaves
-    question = _question(loop, inquiry, choice)
-    message = _write(loop, inquiry, choice, question, requester_name(db, inquiry))
+    question, message = compose(db, loop, inquiry, choice)
     row = Outgoing(
         key=message.key,
         account=choice.account,
@@ -64,7 +69,7 @@ def propose(db: Connection, loop: Loop, inquiry: Inquiry, choice: Choice, held: 
         expires_at=inquiry.deadline,
         thread=message.thread,
         topic=inquiry.topic,
-        question=plain(question),
+        question=question,
         why=choice.why,
         evidence=choice.post.id if choice.post else None,
         reason=choice.pick.reason,

@@ -61,6 +61,12 @@ def on_matches(db: Connection, loop: Loop, account: str, found: Sequence[Match])
             _open(db, loop, key, name, subject, now + campaigns[name].within)
 
 
+def by_hand(db: Connection, loop: Loop, name: str, subject: str) -> None:
+    now, within = loop.clock(), loop.settings.campaigns[name].within
+    if not inquiries.with_key(db, key := f"{name}/{subject}/{now:.0f}"):
+        _open(db, loop, key, name, subject, now + within)
+
+
 def once_key(campaign: str, subject: str) -> str:
     return f"{campaign}/{subject}/once"
 

@@ -181,7 +181,7 @@ async def _plan(loop: Loop, case: Case, progress: Progress, name: str, room: int
             eligible = {person: post for person, post in pool.items() if not why_not[person]}
             if not eligible:
                 return Recommendation(shortfall=_why_nobody(why_not.values()))
-            seen = view if rules.profiling else _without_profiling(view, eligible, gate)
+            seen = view if rules.profiling else without_profiling(view, eligible, gate)
             situation = _situation(
                 loop,
                 case,
@@ -198,7 +198,7 @@ async def _plan(loop: Loop, case: Case, progress: Progress, name: str, room: int
         return await loop.think(decide)
 
 
-def _without_profiling(
+def without_profiling(
     view: HistoryView, pool: Mapping[str, Post | None], gate: Gate
 ) -> HistoryView:
     """The matched post alone, for everyone who has not opted in."""

@@ -1,0 +1,136 @@
+"""How every campaign and account is doing, and the lists of inquiries and of stray replies."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from askbot.config.settings import Campaign
+from askbot.contracts.answers import Answer
+from askbot.contracts.time import WEEK
+from askbot.contracts.views import ReplyView
+from askbot.ledger import Connection, accounts, listings, marks, people, tallies
+from askbot.ledger.rows import Inquiry
+from askbot.ledger.tallies import Funnel, Tally
+from askbot.ledger.views import reply_view, spec_name
+from askbot.loop.context import Loop
+from askbot.loop.gate import asks_left_today
+
+from .status import Health, Lift, health, lifts
+
+Mode = Literal["manual", "mixed", "automatic"]
+
+POINTS = 30  # in a subject's chart
+PAGE = 50
+
+
+class Subject(Struct, frozen=True):
+    name: str
+    latest: Inquiry | None
+    answered: list[Inquiry]  # oldest first; none that is held or withheld
+
+
+class CampaignReport(Struct, frozen=True, kw_only=True):
+    name: str
+    settings: Campaign
+    kind: str
+    mode: Mode
+    paused: bool
+    next_slot: float | None
+    subjects: list[Subject]
+    posts: int  # this and the funnel are of the last week
+    funnel: Funnel
+    lift: Lift | None
+
+
+class AccountReport(Struct, frozen=True):
+    health: Health
+    adapter: str
+    asks_today: int
+    opt_outs: int
+    opt_outs_this_week: int
+
+
+class Alerts(Struct, frozen=True):
+    """What every page shows."""
+
+    stopped: bool
+    held: int
+
+
+def alerts(db: Connection, loop: Loop) -> Alerts:
+    return Alerts(marks.EVERYTHING in marks.of(db, "paused"), listings.count_held(db, loop.clock()))
+
+
+def mode_of(campaign: Campaign) -> Mode:
+    """Mahmud et al., section 3.1: a person decides every step, some of them, or none."""
+    steps = len(set(campaign.review))
+    return "automatic" if steps == 0 else "manual" if steps == 3 else "mixed"
+
+
+def campaign_reports(db: Connection, loop: Loop) -> list[CampaignReport]:
+    now, paused, slots = loop.clock(), marks.of(db, "paused"), marks.of(db, "campaign")
+    funnels = tallies.funnels(db, now - WEEK)
+    lift = {one.campaign: one for one in lifts(db, now)}
+    return [
+        CampaignReport(
+            name=name,
+            settings=campaign,
+            kind=spec_name(campaign.answer),
+            mode=mode_of(campaign),
+            paused=name in paused,
+            next_slot=slots.get(name),
+            subjects=[_subject(db, name, subject) for subject in campaign.watch.subjects or [""]],
+            posts=tallies.matching_posts(db, name, now - WEEK),
+            funnel=funnels.get(name, Funnel()),
+            lift=lift.get(name),
+        )
+        for name, campaign in loop.settings.campaigns.items()
+    ]
+
+
+def _subject(db: Connection, campaign: str, subject: str) -> Subject:
+    rows = listings.series(db, campaign, subject, POINTS)
+    answered = [row for row in rows if row.state in ("answered", "partial") and _says(row.answer)]
+    return Subject(subject, rows[0] if rows else None, answered[::-1])
+
+
+def _says(answer: Answer | None) -> bool:
+    return bool(answer and answer.voices and answer.summary)
+
+
+def account_reports(db: Connection, loop: Loop) -> list[AccountReport]:
+    now, settings, opt_outs = loop.clock(), loop.settings, tallies.opt_outs(db)
+    reports = []
+    for row in accounts.everyone(db):
+        if row.name in settings.accounts:
+            stops = [at for who, at in opt_outs.items() if who.account == row.name]
+            asks = settings.limits.asks_per_day - asks_left_today(db, settings, row.name, now)
+            adapter, lately = (
+                settings.accounts[row.name].adapter,
+                sum(a > now - WEEK for a in stops),
+            )
+            reports.append(AccountReport(health(db, row, now), adapter, asks, len(stops), lately))
+    return reports
+
+
+def totals(db: Connection) -> tuple[dict[str | None, Funnel], dict[str, int]]:
+    """For all time: each campaign's funnel, and how many inquiries are in each state."""
+    return tallies.funnels(db, 0.0), tallies.inquiries_by_state(db)
+
+
+def inquiry_page(
+    db: Connection, before: int | None, campaign: str | None, size: int = PAGE
+) -> tuple[list[tuple[Inquiry, Tally]], int | None]:
+    """Newest first, and the `before` of the next page if there is one."""
+    rows = listings.inquiries_before(db, before, campaign, size + 1)
+    shown = rows[:size]
+    counts = tallies.by_inquiry(db, shown[-1].id, shown[0].id) if shown else {}
+    more = shown[-1].id if len(rows) > size else None
+    return [(row, counts.get(row.id, Tally())) for row in shown], more
+
+
+def unmatched_page(db: Connection, before: int | None) -> tuple[list[ReplyView], int | None]:
+    rows = listings.unmatched_replies(db, before, PAGE + 1)
+    profiles = people.profiles(db, {row.who for row in rows})
+    more = rows[PAGE - 1].id if len(rows) > PAGE else None
+    return [reply_view(row, profiles) for row in rows[:PAGE]], more
