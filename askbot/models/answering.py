@@ -56,7 +56,10 @@ class _Fits:
     def before(self, moment: float) -> Floats | None:
         column = self._history.column
         times = column("time")[column("alive") & (column("audience") == 0)]
-        span = moment - times.min(initial=moment)
+        if len(times) <= FEWEST_QUESTIONS:
+            return None
+        # Not from the very first post: one with a wrong date would hold the cut-off back for years.
+        span = moment - np.partition(times, FEWEST_QUESTIONS)[FEWEST_QUESTIONS]
         if not HOUR < span < math.inf:
             return None
         period = 2.0 ** round(math.log2(span / 4))

@@ -54,3 +54,10 @@ def test_the_regression_matches_scikit_learn():
     theirs = LogisticRegression(C=0.5, tol=1e-8).fit(features, labels, counts)
     expected = [*theirs.coef_[0], *theirs.intercept_]
     assert logistic(features, labels, np.zeros(4), counts) == pytest.approx(expected, abs=1e-3)
+
+
+def test_a_post_with_a_wrong_date_does_not_stop_the_learning():
+    stray = Post("stray", "loud", -20_000 * DAY, "hello")
+    history = History([stray, *community(90, lambda day: "helper")])
+    assert chances(history, 90, "kafka blog?", ["helper", "loud"]).argmax() == 0
+    assert chances(history, 90, "kafka blog?", ["loud"])[0] < 0.1
