@@ -1,11 +1,12 @@
 """Slack's side of the adapter contract."""
 
+import asyncio
 from collections.abc import Sequence
 
 from msgspec.structs import replace
 from slack_bolt.async_app import AsyncApp
 
-from askbot.contracts.adapter import Adapter, Batch, Finding, Host, Rules
+from askbot.contracts.adapter import Adapter, Batch, Finding, Host, Rules, SentPage
 from askbot.contracts.desk import Desk
 from askbot.contracts.errors import Refused
 from askbot.contracts.messages import Message, Receipt
@@ -19,6 +20,7 @@ from .checks import findings
 from .listener import Listener
 from .options import SlackOptions
 from .reader import Reader, split_id, stamp, stamp_of
+from .sent import sent_since
 from .socket_mode import SocketMode
 from .sweep import Sweeper
 from .workspace import Channel, Workspace
@@ -40,7 +42,9 @@ class SlackAdapter(Adapter):
         self._sweeper = Sweeper(self._reader)
         self._listener = Listener(self._reader)
         self._socket: SocketMode | None = None
+        self._connecting = asyncio.Lock()
         self._attached = False
+        self._left_behind: str | None = None  # the cursor that the last poll moved on from
         self._swept: object = None  # the unbroken run of events in which the last poll fell
 
     def attach(self, app: AsyncApp, desk: Desk, command: str | None = None) -> None:
@@ -50,16 +54,23 @@ class SlackAdapter(Adapter):
 
     async def listen(self, desk: Desk) -> None:
         if self.options.app_token and not self._attached:
-            me = await self._workspace.me()
-            if self._socket is None:
-                self._socket = SocketMode(self._api, self.options.app_token, me)
-                self._listener.serve(self._socket.app, desk, self.options.command, hosted=False)
-            await self._socket.open()
+            async with self._connecting:
+                me = await self._workspace.me()
+                if self._socket is None:
+                    self._socket = SocketMode(self._api, self.options.app_token, me)
+                    self._listener.serve(self._socket.app, desk, self.options.command, hosted=False)
+                await self._socket.open()
 
     async def poll(self, cursor: str | None) -> Batch:
-        if self._attached:
-            return await self._poll_beside_a_host(cursor)
-        session = self._socket and await self._socket.session()
+        if cursor and cursor == self._left_behind:  # the last batch was never stored
+            self._swept, self._sweeper = None, Sweeper(self._reader)
+        batch = await (self._poll_beside_a_host if self._attached else self._poll)(cursor)
+        self._left_behind = None if batch.cursor in (None, cursor) else cursor
+        return batch
+
+    async def _poll(self, cursor: str | None) -> Batch:
+        async with self._connecting:  # a sweep made before the socket is up has to be made again
+            session = self._socket and await self._socket.session()
         run = session and (session, self._listener.lost)
         pushed = run is not None and run == self._swept
         batch = await self._sweeper.poll(
@@ -81,6 +92,9 @@ class SlackAdapter(Adapter):
 
     async def backfill(self, since: float, cursor: str | None) -> Batch:
         return await self._sweeper.backfill(since, cursor)
+
+    async def sent_since(self, since: float, cursor: str | None) -> SentPage:
+        return await sent_since(self._reader, since, cursor)
 
     async def audit(self, posts: Sequence[Post]) -> Batch:
         return await self._reader.audit(posts)

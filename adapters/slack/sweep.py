@@ -24,7 +24,8 @@ _LOOKBACK = 7 * DAY
 _OVERLAP = 2 * MINUTE  # covers a clock that runs ahead, and a socket that died unnoticed
 _DOWNTIME = 15 * MINUTE
 _VISITS_A_BATCH = 10
-_RECENT_A_SWEEP = 20  # of the conversations where the bot wrote last
+# Nothing is sent during a sweep, so a routine one keeps to a minute's allowance of requests.
+_ALWAYS_VISITED = 20  # channels, and as many of the bot's latest conversations
 _OTHERS_A_SWEEP = 10
 
 
@@ -39,7 +40,7 @@ class Cursor(Struct):
     """Whatever was said before `since` is stored, or in a place that is still to be visited."""
 
     since: float
-    later_since: float  # the same, for the conversations that are read in turn
+    later_since: float  # the same, for the places that are visited in turn
     todo: list[Place] = []
     later: list[Place] = []  # those that have not had their turn; each sweep takes a few
 
@@ -55,6 +56,9 @@ class Sweeper:
         """`pushed` says that every event since the last poll has reached the desk."""
         now = self.host.now()
         cursor = json.decode(stored, type=Cursor) if stored else Cursor(now, now)
+        if cursor.since > now + MINUTE:  # the clock ran ahead, and nobody knows for how long
+            cursor.since = cursor.later_since = now - DAY
+            self._started = False
         gaps = []
         if not self._started and (missed := await self.workspace.join()):
             gaps.append(f"the bot cannot read #{', #'.join(missed)}: see `askbot check`")
@@ -92,13 +96,13 @@ class Sweeper:
             for receipt in newest_first
             if receipt.thread and (receipt.channel in ids or receipt.audience == PUBLIC)
         )
-        rooms = (Place(channel.id, cursor.since) for channel in channels)
-        cursor.todo = _merge(cursor.todo, ours[:_RECENT_A_SWEEP], rooms)
+        rooms = [Place(channel.id, cursor.since) for channel in channels]
+        cursor.todo = _merge(cursor.todo, ours[:_ALWAYS_VISITED], rooms[:_ALWAYS_VISITED])
         cursor.since = max(cursor.since, now - _OVERLAP)
         if whole or relist or not cursor.later:
-            older = (replace(place, since=cursor.later_since) for place in ours)
-            others = (Place(id, cursor.later_since) for id in dms)
-            cursor.later = _merge(cursor.later, older, others)
+            everywhere = (*ours, *(Place(id, 0) for id in dms), *rooms)
+            lap = (replace(place, since=cursor.later_since) for place in everywhere)
+            cursor.later = _merge(cursor.later, lap)
             cursor.later_since = cursor.since
         # A stop may wait in any of them, so after downtime nothing is sent until all are read.
         _take_turns(cursor, len(cursor.later) if whole else _OTHERS_A_SWEEP)
@@ -155,7 +159,8 @@ class Sweeper:
             Place(channel.id, place.since, raw["ts"])
             for raw in messages
             if raw.get("reply_count")
-            and (float(raw["latest_reply"]) > place.since or post_id(channel.id, raw["ts"]) in ours)
+            if float(raw.get("latest_reply", "inf")) > place.since
+            or post_id(channel.id, raw["ts"]) in ours
         ]
         if token := next_page(page):
             leads.append(replace(place, page=token))

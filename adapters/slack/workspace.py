@@ -142,9 +142,9 @@ class Workspace:
         unknown = set(ids) - self.people.keys() - self.names.keys()
         now = self.api.host.now()
         if len(unknown) > _WORTH_LISTING_EVERYONE and now - self._listed_everyone_at >= HOUR:
+            self._listed_everyone_at = now  # if the list is too long, the next try goes one by one
             for raw in await self.api.every("users.list", "members"):
                 await self._note_person(raw)
-            self._listed_everyone_at = now
         for id in unknown - self.people.keys():
             await self.profile(id)
 

@@ -79,11 +79,11 @@ class Team:
             await self.bot.aclose()
             self.bot = None
 
-    async def settle(self, ahead=1.2):
-        """Wait until the bot has nothing to do in the next seconds, and no send under way."""
+    async def settle(self):
+        """Wait until the bot has nothing to do in the next second, and no send under way."""
 
         def busy(db):
-            steps = agenda.due(db, time.time() + ahead)
+            steps = agenda.due(db, time.time() + 1.2)
             return any(s.kind != "poll" for s in steps) or outbox.where(db, "state", "claimed")
 
         async with asyncio.timeout(20):

@@ -10,6 +10,8 @@ import traceback
 import jsonschema
 import pytest
 from aiohttp import web
+from slack_bolt.async_app import AsyncApp, AsyncBoltRequest
+from slack_sdk.web.async_client import AsyncWebClient
 
 from askbot.adapters.slack import SlackAdapter, SlackOptions
 from askbot.contracts.errors import AccountUnusable, OutcomeUnknown, Refused, RetryLater
@@ -51,7 +53,7 @@ class Core:
         while True:
             batch = await self.adapter.poll(self.cursor)
             await self.ingest("test", batch)
-            self.cursor = batch.cursor
+            self.cursor = batch.cursor or self.cursor
             if not batch.more:
                 return
 
@@ -215,6 +217,37 @@ async def test_without_a_socket_idle_dms_are_read_in_turn(slack, core):
         await core.poll()
     assert "stop" in core.said
     assert len(slack.requests("/api/conversations.history")) == 25 + 3
+
+
+async def test_a_reconnection_does_not_stall_a_bot_in_many_channels(slack, core):
+    rooms = [slack.add_channel(f"room{number}") for number in range(100)]
+    await core.start(listen=True)
+    slack.write(slack.ana, rooms[-1], "missed")
+    await slack.refresh()
+    await core.poll()
+    assert len(slack.requests("/api/conversations.history")) <= 50
+    for _ in range(10):
+        await core.poll()
+    assert "missed" in core.said
+
+
+async def test_what_a_hosts_connection_missed_is_found_within_minutes(slack, core):
+    app = AsyncApp(client=AsyncWebClient(BOT_TOKEN, f"{slack.url}/api/"))
+    began = time.time()
+    core.host.clock = lambda: began
+    await core.start()
+    core.adapter.attach(app, core)
+    await slack.say(slack.ana, slack.dm(slack.ana), "heard")
+    await app.async_dispatch(AsyncBoltRequest(body=slack.envelopes[-1][1], mode="socket_mode"))
+    assert list(core.said) == ["heard"]
+    await core.poll()
+    slack.write(slack.ben, slack.ops, "missed")
+    slack.calls.clear()
+    await core.poll()
+    assert slack.calls == []
+    core.host.clock = lambda: began + 300
+    await core.poll()
+    assert "missed" in core.said
 
 
 async def test_only_the_person_asked_in_a_thread_speaks_to_the_bot(slack, core):

@@ -1,4 +1,4 @@
-"""A whole campaign through the real `askbot run`."""
+"""The real commands: a whole campaign through `askbot run`, then `check` and `fetch`."""
 
 import asyncio
 import json
@@ -6,6 +6,7 @@ import time
 
 import pytest
 
+from askbot.history.archive import load_history
 from tests.fakes.server import Fault
 from tests.fakes.slack import until
 from tests.fakes.slack_api import APP_TOKEN, BOT_TOKEN
@@ -77,3 +78,19 @@ async def test_a_campaign_survives_a_dropped_send_and_a_kill(slack, tmp_path, as
     assert BOT_TOKEN not in log and APP_TOKEN not in log and "Traceback" not in log
     (inquiry,) = json.loads(askbot("status", "--json", "-c", config).stdout)["inquiries"]
     assert (inquiry["state"], inquiry["asks"], inquiry["value"]) == ("answered", 2, 1500)
+
+
+async def test_check_and_fetch(slack, tmp_path):
+    config, out = tmp_path / "askbot.toml", tmp_path / "history"
+    config.write_text(CONFIG.format(**slack.settings(ask_in="dm")))
+    travel = slack.add_channel("travel", joined=False)
+    root = slack.write(slack.ana, travel, "At the airport", at=time.time() - 3600)["ts"]
+    slack.write(slack.ben, travel, "Safe trip", root, at=time.time() - 3000)
+    slack.write(slack.cy, slack.dm(slack.cy), "Between us", at=time.time() - 3600)
+
+    checked = await asyncio.to_thread(askbot, "check", "-c", config)
+    assert "will join #travel" in checked.stdout
+    fetch = ("fetch", "-c", config, "--account", "slack", "--since", "2020-01-01", "--out", out)
+    await asyncio.to_thread(askbot, *fetch)
+    assert [post.text for post in load_history(out)] == ["At the airport", "Safe trip"]
+    assert slack.sent() == []
