@@ -135,8 +135,8 @@ def print_replay(trials: Mapping[str, ReplayedTrial]) -> None:
         for ask in view.asked:
             say(f"  asked {ask.name}: {ask.reason}", "dim")
         if reply := first_reply(view):
-            wait = say_span(reply.at - view.opened_at)
-            say(f"  {reply.name}, {wait} later: {clip(reply.text, 300)}")
+            delay = say_span(reply.at - view.opened_at)
+            say(f"  {reply.name}, {delay} later: {clip(reply.text, 300)}")
         else:
             say("  None of them had joined that conversation.")
     say(

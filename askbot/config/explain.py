@@ -11,13 +11,19 @@ from askbot.contracts.errors import InputError, suggest
 M = TypeVar("M", bound=BaseModel)
 
 
-def validate(model: type[M], values: Mapping[str, Any], where: str, also: Iterable[str] = ()) -> M:
+def validate(
+    model: type[M],
+    values: Mapping[str, Any],
+    where: str,
+    also: Iterable[str] = (),
+    context: object = None,
+) -> M:
     """`where` is a file (`askbot.toml:`) or the key of the table that is being read.
 
     `also` names keys of the same table that something else reads.
     """
     try:
-        return model.model_validate(values)
+        return model.model_validate(values, context=context)
     except ValidationError as failure:
         # A misspelt key is also a missing one, and the misspelling is the cause.
         error = min(failure.errors(), key=lambda error: error["type"] != "extra_forbidden")

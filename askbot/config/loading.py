@@ -9,6 +9,7 @@ from typing import Any
 from dotenv import dotenv_values
 
 from askbot.contracts.errors import InputError
+from askbot.contracts.options import TYPED
 
 from .explain import validate
 from .settings import Settings
@@ -36,7 +37,7 @@ def load_settings(path: str | Path, environment: bool = True) -> Settings:
         raise InputError(f"{path}: not valid TOML: {error}") from None
     _overlay(values, variables if environment else {})
     _anchor(values, path.parent.resolve())
-    return validate(Settings, values, f"{path}:")
+    return validate(Settings, values, f"{path}:", context=TYPED)
 
 
 def _overlay(values: dict[str, Any], variables: Mapping[str, str | None]) -> None:

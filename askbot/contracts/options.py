@@ -3,12 +3,23 @@
 from datetime import timedelta
 from typing import Annotated
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo
 
 from .time import parse_span
 
+TYPED = "typed by a person"
+"""The validation context of a configuration file."""
 
-def _seconds(value: object) -> object:
+
+def _seconds(value: object, info: ValidationInfo) -> object:
+    # In a file, `keep_posts = 90` is more likely days than seconds. A poll is only ever seconds.
+    if (
+        info.context == TYPED
+        and isinstance(value, int | float)
+        and value
+        and info.field_name != "poll_every"
+    ):
+        raise ValueError(f'{value} has no unit; write it like "{value}m", "{value}h" or "{value}d"')
     if isinstance(value, timedelta):
         return value.total_seconds()
     return parse_span(value) if isinstance(value, str) else value

@@ -18,7 +18,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 Work = Callable[Concatenate[Connection, P], T]
 
-_WRITE_LOCK = 0x61736B626F74  # "askbot"
+WRITE_LOCK = 0x61736B626F74  # "askbot"
 _BUSY_SECONDS = 10
 
 
@@ -32,9 +32,11 @@ class Ledger:
     That one lock is why a limit checked in a transaction still holds when it commits.
     """
 
-    def __init__(self, url: str = "sqlite://", *, inline: bool = False) -> None:
-        """`inline` runs transactions on the event loop, for simulated time."""
-        self.engine = _engine(url)
+    def __init__(
+        self, url: str = "sqlite://", *, inline: bool = False, later: bool = False
+    ) -> None:
+        """`inline` runs transactions on the event loop. `later` leaves `open` to the caller."""
+        self._url, self.engine = url, _engine(url)
         self.name = self.engine.url.set(query={}).render_as_string(hide_password=True)
         self._sqlite = self.engine.dialect.name == "sqlite"
         self._writer = self._readers = None
@@ -42,7 +44,14 @@ class Ledger:
             self._writer = ThreadPoolExecutor(1, "ledger-writer")
             in_memory = isinstance(self.engine.pool, StaticPool)
             self._readers = self._writer if in_memory else ThreadPoolExecutor(4, "ledger-reader")
+        if not later:
+            self.open()
+
+    def open(self) -> None:
+        """Create the ledger if it is new, and migrate it if it is old."""
         try:
+            if is_missing(self._url):
+                _create_private(Path(str(self.engine.url.database)))
             self.transact(True, bring_up_to_date, self.name)
         except BaseException:
             self.close()
@@ -58,14 +67,20 @@ class Ledger:
         except (IntegrityError, ProgrammingError):
             raise
         except DBAPIError as error:
-            cause = str(error.orig).strip().partition("\n")[0]
-            raise LedgerUnavailable(f"the ledger {self.name} is unavailable: {cause}") from None
+            raise self.unavailable(error) from None
+
+    def unavailable(self, error: DBAPIError) -> LedgerUnavailable:
+        cause = str(error.orig).strip().partition("\n")[0]
+        return LedgerUnavailable(f"the ledger {self.name} is unavailable: {cause}")
 
     def _opening(self, writes: bool) -> str:
         if self._sqlite:
             return "BEGIN IMMEDIATE" if writes else "BEGIN"
-        if writes:
-            return f"SET LOCAL lock_timeout = '30s'; SELECT pg_advisory_xact_lock({_WRITE_LOCK})"
+        if writes:  # a machine that vanishes in mid-transaction must not keep the lock
+            return (
+                "SET LOCAL idle_in_transaction_session_timeout = '60s'; "
+                f"SET LOCAL lock_timeout = '30s'; SELECT pg_advisory_xact_lock({WRITE_LOCK})"
+            )
         return "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY"
 
     async def read(self, work: Work[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
@@ -83,23 +98,21 @@ class Ledger:
     async def scrub(self) -> None:
         await _on(self._writer, self.checkpoint)
 
-    def scratch_copy(self) -> "Ledger":
-        """The same rows in memory, where they can be changed to no effect."""
-        copy = Ledger()
-
-        def pour(target: Connection, source: Connection) -> None:
-            for table in metadata.sorted_tables:
-                for rows in source.execute(table.select()).mappings().partitions(5000):
-                    target.execute(table.insert(), [dict(row) for row in rows])
-
-        self.transact(False, lambda source: copy.transact(True, pour, source))
-        return copy
+    def copy_to(self, copy: "Ledger") -> None:
+        copy.transact(True, lambda target: self.transact(False, pour, target))
 
     def close(self) -> None:
         for threads in (self._writer, self._readers):
             if threads:
                 threads.shutdown()
         self.engine.dispose()
+
+
+def pour(source: Connection, target: Connection) -> None:
+    for table in metadata.sorted_tables:
+        everything = table.select().execution_options(yield_per=5000)
+        for rows in source.execute(everything).mappings().partitions():
+            target.execute(table.insert(), [dict(row) for row in rows])
 
 
 async def _on(threads: ThreadPoolExecutor | None, work: Callable[[], T]) -> T:
@@ -110,7 +123,15 @@ async def _on(threads: ThreadPoolExecutor | None, work: Callable[[], T]) -> T:
 
 def is_missing(url: str) -> bool:
     """Is it a SQLite file that has yet to be made?"""
-    return url.startswith("sqlite:///") and not Path(url.removeprefix("sqlite:///")).exists()
+    path = make_url(url).database if url.startswith("sqlite:///") else None
+    return path not in (None, "", ":memory:") and not Path(str(path)).exists()
+
+
+def _create_private(path: Path) -> None:
+    try:
+        path.touch(mode=0o600)  # SQLite gives its side files the same mode
+    except OSError as error:
+        raise InputError(f"database: cannot create {path}: {error.strerror}") from None
 
 
 def _engine(address: str) -> Engine:
@@ -130,11 +151,6 @@ def _engine(address: str) -> Engine:
     options: dict[str, Any] = {}
     if url.database in (None, "", ":memory:"):
         options["poolclass"] = StaticPool
-    elif not (path := Path(str(url.database))).exists():
-        try:
-            path.touch(mode=0o600)  # SQLite gives its side files the same mode
-        except OSError as error:
-            raise InputError(f"database: cannot create {path}: {error.strerror}") from None
     connecting = {"timeout": _BUSY_SECONDS, "isolation_level": None, "check_same_thread": False}
     engine = create_engine(url, hide_parameters=True, connect_args=connecting, **options)
 

@@ -53,7 +53,7 @@ ORDER = pattern(rf"""\b(?:{_HALT} (?:(?:{CONTACT} (?:and|or) )?{CONTACT}(?<!ask)
     |dont (?:put|count on|use|consider|add|keep) me (?:(?:in|on|to|for) {_WHAT}|{_FOR_GOOD})
     |never ask me\b|mind not {CONTACT} me\b|(?:please|rather you|prefer you|if you) (?:dont|not
         |didnt) (?:ask|include) me{_END}|(?:leave|let) (?!us){_ME} (?:{_RUDE} )?(?:alone|be{_END}
-        |in peace)|(?:take|remove|drop|delete|strike|scratch|cross|get|exclude|omit|keep|leave
+        |in peace)|(?:take|remove|drop|delete|strike|scratch|cross|get|exclude|omit|keep|leave|leaving
         |count|pull|cut|erase|purge|scrub|wipe|mute|excuse|exempt|spare|release|free|let|write
         |sign)[ ](?:me|my (?:name|handle|account|number|email|address|details|info|username))[ ]
     (?:off|off of|of|from|out of|out from|outta) {_WHAT}|(?:unsubscribe|opt(?:ing)? out|withdraw
@@ -73,7 +73,8 @@ BARE_ORDER = pattern(rf"""\b(?:{_HALT} (?:all )?(?:the )?{_SORT}(?:{_MAIL}|(?!ta
     |(?:count|leave|keep) me out|(?:remove|exclude|delete|forget) my (?:account|name
         |e ?mail|data|info)|dont come back|(?:cancel|end) my (?:subscription|participation)
     |no further {_MAIL}|thats enough {_MAIL}(?: for(?: \w+){{1,3}})?|(?<=and )stop
-    |no {_MAIL}(?= please| anymore)|(?:dont|never|lets not) do this(?= again| anymore)
+    |no {_MAIL}(?= please| anymore)|(?:disable|turn off) (?:this|these) for (?:me|my account)
+    |(?:dont|never|lets not) do this(?= again| anymore)
     |(?:leave|keep) me off|(?:fuck|piss|bugger|sod|buzz|back|shove|naff|bog|screw|clear) off
     |(?:fuck|piss|sod) off with(?: \w+){{1,4}}|shut it|zip it
     |dont make me (?:block|report|mute) you|go away|get lost|go to hell|go (?:fuck|screw) yourself

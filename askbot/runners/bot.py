@@ -19,6 +19,7 @@ from askbot.contracts.time import SimulatedClock, parse_span
 from askbot.contracts.views import UNDER_WAY, InquiryView
 from askbot.desk.front import FrontDesk
 from askbot.ledger import Ledger
+from askbot.loop.context import Loop
 from askbot.models import load_model
 
 from .live import LiveRunner
@@ -47,13 +48,17 @@ class Bot:
         seed: int | None = None,
         clock: SimulatedClock | None = None,
         source: str = "",
+        runner: Callable[[Loop], LiveRunner] = LiveRunner,
     ) -> None:
+        self._runner = runner
         self._listen = listen and not dry_run  # an event that is acknowledged must be kept
         self._cleanup = AsyncExitStack()
-        stored = ledger = Ledger(settings.database.get_secret_value(), inline=clock is not None)
+        stored = ledger = Ledger(
+            settings.database.get_secret_value(), inline=clock is not None, later=True
+        )
         self._cleanup.callback(stored.close)
         if dry_run:
-            ledger = stored.scratch_copy()
+            ledger = Ledger()
             self._cleanup.callback(ledger.close)
         self.loop = wire(
             settings,
@@ -65,6 +70,9 @@ class Bot:
             meter=stored,
             source=source,
         )
+        stored.open()  # only now, so that a mistake in the settings leaves no file behind
+        if dry_run:
+            stored.copy_to(ledger)
         self.loop.run_campaigns, self.loop.rehearse = campaigns, dry_run
         self.desk = FrontDesk(self.loop)
         self.simulation = SimulatedRunner(self.loop, clock) if clock else None
@@ -80,7 +88,7 @@ class Bot:
         if self.simulation:
             await self.simulation.settle()
         else:
-            runner = LiveRunner(self.loop)
+            runner = self._runner(self.loop)
             await runner.start()
             self._cleanup.push_async_callback(runner.stop)
             if self._listen:
