@@ -24,6 +24,8 @@ from askbot.models.survival import Waits
 # What belongs to one community's clock or style, or is all but missing from this chat.
 LOCAL = ("clock", "thread", "last_media", "share_reposts", "last_length", "usual_length")
 LOCAL += ("last_replying", "lately_replying", "share_replying")
+# Reply rates that the others repeat. It carried over better to other communities without them.
+REPEATED = ("answers_lately", "answers_mentions", "last_delay")
 
 
 def as_newcomer(post: Post) -> Post:
@@ -54,7 +56,7 @@ def main() -> None:
     parser.add_argument("--out", type=Path, default=BUILT_IN)
     options = parser.parse_args()
     examples = examples_from(options.data / "communities" / "chat-gitter")
-    model = fit_default(examples, prior=None, seed=0, ignored=LOCAL)
+    model = fit_default(examples, prior=None, seed=0, ignored=LOCAL + REPEATED)
     model.save(options.out)
     print(f"{model} in {options.out}")
 
