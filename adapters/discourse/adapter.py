@@ -7,7 +7,7 @@ from typing import ClassVar
 
 from msgspec.structs import replace
 
-from askbot.contracts.adapter import Adapter, Batch, Finding, Host, Rules
+from askbot.contracts.adapter import Adapter, Batch, Finding, Host, Rules, SentPage
 from askbot.contracts.errors import OutcomeUnknown, PlatformError, Refused, suggest
 from askbot.contracts.messages import Message, Receipt
 from askbot.contracts.records import Person, Post
@@ -21,9 +21,9 @@ from .client import Client
 from .options import USERNAME, DiscourseOptions
 from .poller import Poller
 from .reader import Reader
+from .sent import OWN_POSTS, sent_since
 
 _CLOCK_SKEW = 10 * MINUTE
-_OWN_POSTS = "4,5,12"  # kinds of activity: topics, replies, private messages
 _OWN_PAGES = 10
 
 
@@ -51,6 +51,9 @@ class DiscourseAdapter(Adapter):
 
     async def backfill(self, since: float, cursor: str | None) -> Batch:
         return await self.poller.backfill(since, cursor)
+
+    async def sent_since(self, since: float, cursor: str | None) -> SentPage | None:
+        return await sent_since(self.reader, since, cursor)
 
     async def search(self, query: str, limit: int = 20) -> Sequence[Post]:
         return await self.reader.search(query, limit)
@@ -144,7 +147,7 @@ class DiscourseAdapter(Adapter):
             response = await self.client.request("GET", f"/t/external_id/{message.key}.json")
             if topic := re.search(r"/t/(?:[^/?]+/)?(\d+)(?:\.json)?(?:\?|$)", response.location):
                 return {"topic_id": int(topic[1]), "post_number": 1}
-        async for action in self.reader.activity(self.options.username, _OWN_POSTS, _OWN_PAGES):
+        async for action in self.reader.activity(self.options.username, OWN_POSTS, _OWN_PAGES):
             if posts.created(action) < message.created_at - _CLOCK_SKEW:
                 break
             if action["topic_id"] == where[0] if where else action["post_number"] == 1:

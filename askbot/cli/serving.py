@@ -56,7 +56,7 @@ def log_to_terminal(bot: Bot, level: int) -> None:
     log.setLevel(level)
 
 
-async def run_bot(config: Path, dry_run: bool, verbose: bool) -> None:
+async def run_bot(config: Path, dry_run: bool, verbose: bool, **options: Any) -> None:
     def show(account: str, message: Message) -> None:
         text = bot.loop.accounts[account].adapter.render(message) if account else message.plain
         place = (
@@ -65,7 +65,9 @@ async def run_bot(config: Path, dry_run: bool, verbose: bool) -> None:
         where = f"on {account}, {place}" if account else "to a webhook"
         print(inert(f"--- would send {where} ({message.purpose})\n{text}\n"), flush=True)
 
-    bot = Bot.from_config(config, campaigns=True, listen=True, dry_run=show if dry_run else None)
+    bot = Bot.from_config(
+        config, campaigns=True, listen=True, dry_run=show if dry_run else None, **options
+    )
     log_to_terminal(bot, logging.DEBUG if verbose else logging.INFO)
     async with bot:
         settings = bot.loop.settings

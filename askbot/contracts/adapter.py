@@ -8,7 +8,7 @@ from msgspec import Struct, field
 
 from .desk import Desk
 from .errors import InputError
-from .messages import Message, Receipt
+from .messages import Message, Receipt, Trace
 from .options import Options
 from .records import Person, Post
 
@@ -42,6 +42,11 @@ class Batch(Struct, frozen=True, kw_only=True):
     more: bool = False  # call again at once. Nothing is sent until the bot has caught up
     gap: str | None = None  # says what the platform no longer serves
     flags: int = 0  # new reports of the bot's messages as spam
+
+
+class SentPage(Struct, frozen=True):
+    messages: Sequence[Trace] = ()
+    cursor: str | None = None  # None on the last page
 
 
 class Interest(Struct, frozen=True, kw_only=True):
@@ -148,6 +153,13 @@ class Adapter(ABC):
     async def audit(self, posts: Sequence[Post]) -> Batch:
         """Which of these few posts were edited or deleted, where `poll` would not tell."""
         return Batch()
+
+    async def sent_since(self, since: float, cursor: str | None) -> SentPage | None:
+        """One page of all that the bot has sent, to reconcile a ledger restored from a backup.
+
+        None if the platform cannot tell; the account then pauses until its owner resumes it.
+        """
+        return None
 
     async def listen(self, desk: Desk) -> None:
         """Start passing pushed events to the desk, until `close`. Returns once connected."""

@@ -1,6 +1,6 @@
 """What the bot sends. The core says which words are whose; the adapter renders and escapes."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 from msgspec import Struct
 
@@ -107,3 +107,17 @@ class Receipt(Struct, frozen=True):
     thread: str | None = None  # what a reply's `Post.thread` will be, if it is threaded
     audience: str = PUBLIC
     url: str | None = None
+
+
+class Trace(Struct, frozen=True):
+    """A message of the bot's, as the platform holds it."""
+
+    key: str
+    at: float
+    receipt: Receipt
+    to: str | None = None  # needed only for an ask
+
+    @property
+    def purpose(self) -> Purpose:
+        """A key begins with it."""
+        return next((one for one in get_args(Purpose) if self.key.startswith(f"{one}-")), "notice")

@@ -90,6 +90,8 @@ def health(db: Connection, row: AccountRow, now: float) -> Health:
     problem = row.read_problem or row.send_problem
     if not problem and row.due_at is not None and now - row.due_at > 5 * MINUTE:
         problem = "it is not being polled; is the bot running?"
+    if not problem and row.restored_from is not None:
+        problem = "restored from a backup; nothing is sent until the bot has reconciled it"
     spent = accounts.spent(db, row.name, now), accounts.spent(db, row.name)
     return Health(row.name, row.caught_up_at, problem, row.paused, row.gap, *spent)
 

@@ -97,6 +97,10 @@ def latest(db: Connection, limit: int | None, *where: ColumnElement[bool]) -> li
     return sql.records(Inquiry, db.execute(newest_first))
 
 
+def in_state(db: Connection, state: str) -> list[Inquiry]:
+    return sql.find(db, inquiries, Inquiry, "state", state)
+
+
 def requested_by(db: Connection, whos: Collection[Who], limit: int | None) -> list[Inquiry]:
     return latest(db, limit, inquiries.c.requester.in_(whos))
 

@@ -26,6 +26,8 @@ class AccountRow(Struct, frozen=True):
     gap: str | None = None
     paused: str | None = None  # why
     resumed_at: float = 0.0
+    restored_from: float | None = None  # what the bot sent since then has yet to be read back
+    restore_cursor: str | None = None
 
 
 class Brief(Struct, frozen=True, kw_only=True):

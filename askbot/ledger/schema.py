@@ -61,6 +61,8 @@ accounts = Table(
     Column("gap", Words),
     Column("paused", Words),
     _required("resumed_at", Double),
+    Column("restored_from", Double),
+    Column("restore_cursor", Text),
 )
 
 # When each endpoint is next free, and until when the service said to stay away.

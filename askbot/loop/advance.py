@@ -41,7 +41,9 @@ async def advance(loop: Loop, inquiry_id: int) -> bool:
         decision = await _look_first(loop, case.inquiry)
     else:
         kind = loop.kind(case.inquiry.brief)
-        progress = await loop.think(lambda: synthesize(case, kind, humans))
+        progress = await loop.think(
+            lambda: synthesize(case, kind, humans), case.inquiry.brief.answer
+        )
         decision = await _decide(loop, case, progress)
         decision.progress = progress
         decision.changes["answer"] = progress.answer
@@ -128,7 +130,8 @@ def _after_late_news(inquiry: Inquiry, progress: Progress) -> InquiryState:
 async def _look_first(loop: Loop, inquiry: Inquiry) -> Decision:
     found, kind = await earlier.find(loop, inquiry), loop.kind(inquiry.brief)
     read = await loop.think(
-        lambda: [(a, post, understand(post.text, inquiry.question, kind)) for a, post in found]
+        lambda: [(a, post, understand(post.text, inquiry.question, kind)) for a, post in found],
+        inquiry.brief.answer,
     )
     evidence = [item for item in read if item[2].reading]
     now, home = loop.clock(), loop.accounts.get(inquiry.account)

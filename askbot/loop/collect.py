@@ -14,6 +14,7 @@ from askbot.reading import Understood, understand, wants_to_start, wants_to_stop
 from . import consent, conversation, monitor, requests
 from .context import Loop, log
 from .matching import Subject, is_question, subject_of
+from .outbox import look_for
 
 _LEADING_MENTIONS = re.compile(r"^(?:\s*@[\w.-]+[,:]?)+\s*")
 _NOT_BEFORE_FIRST_START = HOUR / 4
@@ -24,7 +25,13 @@ async def collect(loop: Loop, reply_id: int) -> None:
         reply = replies.get(db, reply_id)
         return (reply, subject_of(db, reply)) if reply and reply.due_at is not None else None
 
-    if (loaded := await loop.ledger.read(load)) is None:
+    loaded = await loop.ledger.read(load)
+    # Where an unconfirmed ask landed may be all that tells which question this answers.
+    if loaded and (in_doubt := [ask for ask in loaded[1].rivals if ask.post is None]):
+        for ask in in_doubt:
+            await look_for(loop, ask)
+        loaded = await loop.ledger.read(load)
+    if loaded is None:
         return
     reply, subject = loaded
     heard = await _understand(loop, reply, subject)
@@ -51,7 +58,8 @@ async def _understand(loop: Loop, reply: Incoming, subject: Subject) -> Understo
         try:
             kind, mentions = loop.kind(inquiry.brief), reply.post.mentions
             return await loop.think(
-                lambda: understand(text, inquiry.question, kind, asked=asked, mentions=mentions)
+                lambda: understand(text, inquiry.question, kind, asked=asked, mentions=mentions),
+                inquiry.brief.answer,
             )
         except Exception as error:
             if loop.simulated:

@@ -5,6 +5,7 @@ import logging
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from hashlib import blake2b
+from threading import Event
 from typing import Any, TypeVar
 
 from askbot.config.plugins import load_answer_kind, load_strategy, plugin_name
@@ -17,6 +18,7 @@ from askbot.contracts.strategy import Strategy
 from askbot.contracts.time import MINUTE, Clock
 from askbot.ledger import Ledger
 from askbot.ledger.rows import Brief
+from askbot.ledger.views import spec_name
 
 from .links import Links
 from .memory import Memory
@@ -53,6 +55,7 @@ class Loop:
     run_campaigns: bool = True
     secrets: tuple[str, ...] = ()
     objects: dict[str, Strategy] = field(default_factory=dict)  # strategies passed from Python
+    hung: dict[str, Event] = field(default_factory=dict)  # plugins, and whether each is back
     rehearse: Callable[[str, Message], None] | None = None  # in a dry run, in place of sending
     nudge: Callable[[], None] = lambda: None  # tells the runner that something is due
 
@@ -85,14 +88,31 @@ class Loop:
         self.objects[key := f"{name}-{id(strategy)}"] = strategy
         return {"name": name, "object": key}
 
-    async def think(self, work: Callable[[], T]) -> T:
-        """Run a model or a plugin, off the event loop."""
+    async def think(self, work: Callable[[], T], plugin: str | dict[str, Any] = "") -> T:
+        """Run a model or a plugin, off the event loop.
+
+        A plugin that hangs is not called again until it returns: each try would cost another
+        thread, and hold up every inquiry that shares the account's history.
+        """
         if self.simulated:
             return work()
-        try:
-            return await asyncio.wait_for(off_loop(work), PATIENCE)
-        except TimeoutError:
-            raise AskbotError(f"a plugin gave no result in {PATIENCE:.0f} seconds") from None
+        name, returned = spec_name(plugin), Event()
+
+        def watched() -> T:
+            try:
+                return work()
+            finally:
+                returned.set()
+
+        if name not in self.hung or self.hung[name].is_set():
+            try:
+                return await asyncio.wait_for(off_loop(watched), PATIENCE)
+            except TimeoutError:
+                if returned.is_set():  # the error is the plugin's own
+                    raise
+                self.hung |= {name: returned} if name else {}
+        what = f"the plugin '{name}'" if name else "the work"
+        raise AskbotError(f"{what} gave no result in {PATIENCE:.0f} seconds")
 
     async def call(self, request: Awaitable[T], otherwise: type[PlatformError] = RetryLater) -> T:
         """Await an adapter. A hang, or an error of no known kind, becomes `otherwise`."""

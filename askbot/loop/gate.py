@@ -21,6 +21,7 @@ from askbot.ledger.outbox import PastAsk
 from askbot.ledger.rows import Consent
 
 MEMORY = 90 * DAY  # how far back a person's asks are looked at, or the cooldown if that is longer
+UNKNOWN_TOPIC = "?"  # of an ask that a restored ledger knows only from the platform
 FLAGS_TO_PAUSE = 3
 TROUBLES_TO_PAUSE = 5
 _NO_BOTS = re.compile(r"#no(bot|index)\b", re.IGNORECASE)
@@ -140,6 +141,10 @@ class Gate:
                 (ask.claimed_at or self.now) > self.now - self.limits.cooldown
             ):
                 return Barrier("they were asked about this lately")
+            if ask.topic == UNKNOWN_TOPIC and (
+                (ask.claimed_at or self.now) > self.now - max(self.limits.cooldown, WEEK)
+            ):
+                return Barrier("they were asked after the backup, perhaps about this")
         if barrier := self.bars_approach(person):
             return barrier
         limit = self.limits.asks_per_person_per_week

@@ -1,5 +1,6 @@
 """Which inquiry, and which ask, is a person's message about?"""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -48,14 +49,19 @@ def _within(db: Connection, reply: Incoming, inquiry: int | None) -> Subject:
 
 
 def _sent_before(messages: Sequence[Outgoing], reply: Incoming) -> list[Outgoing]:
-    """A reply can outrun the record of the send, so a claim is enough."""
+    """A reply can outrun the record of the send, so a claim is enough.
+
+    The bot's clock may have been ahead at the claim: then the reply's place settles the order,
+    or the claim's being later than the moment that the reply was stored.
+    """
+    place, stored_at = {reply.post.reply_to, reply.post.thread} - {None}, reply.due_at or math.inf
     return [
         message
         for message in messages
         if message.account == reply.account
         and message.inquiry is not None
         and message.claimed_at is not None
-        and message.claimed_at <= reply.at + _CLOCK_SKEW
+        and (message.post in place or not reply.at + _CLOCK_SKEW < message.claimed_at <= stored_at)
         and message.state != "refused"
     ]
 

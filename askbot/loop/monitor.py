@@ -10,7 +10,7 @@ from askbot.ledger import Connection, accounts, inquiries, outbox, people, posts
 from askbot.ledger.posts import Match
 from askbot.ledger.rows import AccountRow
 
-from . import campaigns, erasure, gate, requests
+from . import campaigns, erasure, gate, reconcile, requests
 from .context import Loop, backoff, log
 
 _AFTER_BAD_TOKEN = 5 * MINUTE
@@ -20,8 +20,10 @@ async def poll(loop: Loop, account: str) -> None:
     """The cursor commits with the rows that it covers, so a crash loses nothing."""
     before, started = await loop.ledger.read(accounts.get, account), loop.clock()
     if before.due_at is None or before.due_at > started:
-        return
+        return None
     try:
+        if before.restored_from is not None:
+            return await reconcile.next_page(loop, before, before.restored_from)
         batch = await loop.call(loop.accounts[account].adapter.poll(before.cursor))
     except PlatformError as error:
         wait = retry_wait(error, before.failures + 1, account)

@@ -32,7 +32,7 @@ async def send(loop: Loop, message_id: int) -> None:
         await monitor.refresh_profiles(loop, row.account, [row.who.person])
         action, row = await loop.ledger.write(_claim, loop, message_id, True)
     if row and action == "find":
-        await _find(loop, row)
+        await look_for(loop, row)
     elif row and action == "send" and loop.rehearse:
         loop.rehearse(row.account, row.message)
         await loop.ledger.write(_record, loop, row, Receipt(row.key))
@@ -173,7 +173,7 @@ def _draft(db: Connection, loop: Loop, row: Outgoing) -> None:
     )
 
 
-async def _find(loop: Loop, row: Outgoing) -> None:
+async def look_for(loop: Loop, row: Outgoing) -> None:
     try:
         receipt = await loop.call(loop.accounts[row.account].adapter.find(row.message))
     except PlatformError as error:

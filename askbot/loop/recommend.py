@@ -195,7 +195,7 @@ async def _plan(loop: Loop, case: Case, progress: Progress, name: str, room: int
             plan = loop.strategy(inquiry.brief).plan(situation)
             return _recommendation(plan, situation, eligible, case, name)
 
-        return await loop.think(decide)
+        return await loop.think(decide, inquiry.brief.strategy)
 
 
 def without_profiling(

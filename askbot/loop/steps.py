@@ -2,7 +2,15 @@
 
 from askbot.contracts.errors import AskbotError, PlatformError
 from askbot.contracts.time import HOUR
-from askbot.ledger import Connection, LedgerUnavailable, accounts, agenda, inquiries, marks
+from askbot.ledger import (
+    Connection,
+    LedgerUnavailable,
+    accounts,
+    agenda,
+    inquiries,
+    marks,
+    recovery,
+)
 from askbot.ledger.agenda import Step as Step
 
 from . import advance, campaigns, collect, monitor, outbox, upkeep
@@ -18,6 +26,7 @@ async def start(loop: Loop) -> None:
 def _start(db: Connection, loop: Loop) -> None:
     """After any downtime the bot catches up with each account before it sends there."""
     now = loop.clock()
+    recovery.bring_forward(db, now)
     for name in loop.accounts:
         accounts.ensure(db, name, now)
         accounts.change(db, name, due_at=now, caught_up_at=None, read_problem=None, failures=0)

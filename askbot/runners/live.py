@@ -1,6 +1,7 @@
 """Run the loop on the real clock, in one process."""
 
 import asyncio
+import time
 from collections import defaultdict
 from contextlib import suppress
 from itertools import count
@@ -9,6 +10,7 @@ from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
 from askbot.contracts.desk import Desk
 from askbot.contracts.errors import PlatformError
+from askbot.contracts.time import say_span
 from askbot.ledger import LedgerUnavailable
 from askbot.loop import steps
 from askbot.loop.context import Account, Loop, log
@@ -16,6 +18,7 @@ from askbot.loop.monitor import retry_wait
 
 TICK = 0.5
 ADVANCE_LANES = 4
+JUMP = 5.0  # seconds by which the clock may move without being taken as set
 GRACE = 15.0  # for the steps in hand when the bot is told to stop
 
 
@@ -32,9 +35,13 @@ class LiveRunner:
         self._background: list[asyncio.Task[None]] = []
         self._scheduler = AsyncIOScheduler(timezone="UTC")
         self._stopping = False
+        self._epoch = loop.clock() - time.monotonic()  # it changes only when the clock jumps
 
     async def start(self) -> None:
         await steps.start(self._loop)
+        self._begin()
+
+    def _begin(self) -> None:
         self._loop.nudge = self._wake.set
         self._scheduler.add_job(self._tick, "interval", seconds=TICK, misfire_grace_time=None)
         self._scheduler.start()
@@ -62,12 +69,22 @@ class LiveRunner:
     async def _tick(self) -> None:
         self._wake.set()
 
+    async def _due(self) -> list[steps.Step]:
+        """A clock that was set, or a machine that slept, is treated like a restart."""
+        epoch = self._loop.clock() - time.monotonic()
+        if abs(jump := epoch - self._epoch) > JUMP:
+            way = "forward" if jump > 0 else "back"
+            log.warning("the clock jumped %s by %s; catching up", way, say_span(abs(jump)))
+            await steps.start(self._loop)
+        self._epoch = epoch
+        return await steps.due(self._loop)
+
     async def _dispatch(self) -> None:
         while True:
             self._wake.clear()
             lanes: dict[tuple[str, str], list[steps.Step]] = defaultdict(list)
             try:
-                for step in await steps.due(self._loop):
+                for step in await self._due():
                     lanes[_lane(step)].append(step)
             except LedgerUnavailable as error:
                 log.error("%s", error)

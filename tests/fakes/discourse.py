@@ -22,7 +22,7 @@ def discourse_spec():
         undocumented=[
             *("offset", "reply_to_post_number", "reply_to_user", "post_id", "post_type", "hidden"),
             *("original_post_id", "profile_hidden", "bio_raw", "timezone", "suspended_till"),
-            *("action", "success", "pending_count", "topics"),
+            *("action", "success", "pending_count", "topics", "allowed_users"),
         ],
     )
 
@@ -156,7 +156,9 @@ class FakeDiscourse(Forum, FakeServer):
             "posts": [self._row(post, raw=False) for post in posts[:20]],
             "stream": [post.id for post in posts],
         }
-        return self._topic_row(topic) | {"post_stream": stream}
+        members = [{"id": user.id, "username": user.name} for user in topic.members]
+        details = {} if topic.category else {"details": {"allowed_users": members}}
+        return self._topic_row(topic) | {"post_stream": stream} | details
 
     def _topic_row(self, topic):
         row = {"id": topic.id, "title": topic.title, "visible": topic.listed}
