@@ -7,7 +7,7 @@ import typer
 
 from askbot.contracts.errors import AskbotError, InputError
 
-from . import archives, bot, ledger, models, replies, routing, trials, workers
+from . import archives, bot, ledger, models, replies, review, routing, trials, workers
 
 app = typer.Typer(
     help="Get answers that are in people's heads: find who knows, ask few, cite the evidence.",
@@ -16,7 +16,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,  # they print local variables, which may hold secrets
 )
-for module in (trials, bot, ledger, workers, archives, models, routing, replies):
+for module in (trials, bot, review, ledger, workers, archives, models, routing, replies):
     app.add_typer(module.commands)
 
 

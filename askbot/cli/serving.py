@@ -6,20 +6,21 @@ import signal
 import sys
 import time
 from collections.abc import Callable, Coroutine
-from contextlib import suppress
+from contextlib import AsyncExitStack, aclosing, suppress
 from pathlib import Path
 from typing import Any
 
 from askbot.config.loading import load_settings
 from askbot.config.settings import Settings
+from askbot.console.server import listen_on, serve
 from askbot.contracts.messages import Message
 from askbot.contracts.time import SimulatedClock, count
 from askbot.contracts.views import InquiryView
-from askbot.runners import records
+from askbot.runners import demo, records
 from askbot.runners.bot import Bot
 from askbot.runners.routing import with_model
 
-from .common import inert, print_json, say
+from .common import inert, print_json, progress, say
 from .inquiries import print_answer, print_exchange
 
 log = logging.getLogger("askbot")
@@ -69,14 +70,35 @@ async def run_bot(config: Path, dry_run: bool, verbose: bool, **options: Any) ->
         config, campaigns=True, listen=True, dry_run=show if dry_run else None, **options
     )
     log_to_terminal(bot, logging.DEBUG if verbose else logging.INFO)
-    async with bot:
-        settings = bot.loop.settings
+    settings = bot.loop.settings
+    async with AsyncExitStack() as stack:
+        stack.push_async_callback(bot.aclose)
+        listener = None
+        if settings.console.listen != "none":  # a bad address is refused before anything is sent
+            listener = stack.enter_context(listen_on(settings.console.listen))
+        await stack.enter_async_context(bot)
         running = (
             count(len(settings.campaigns), "campaign"),
             count(len(settings.accounts), "account"),
         )
         log.info("running %s on %s%s", *running, "; a dry run, so nothing is sent" * dry_run)
+        if listener:
+            banner = "A dry run: nothing is sent, and no change is kept." * dry_run
+            link = await stack.enter_async_context(serve(bot.desk, listener, banner))
+            hint = " (sign in with console.token)" if settings.console.token else ""
+            print(f"Console: {link}{hint}", flush=True)
         await asyncio.Event().wait()
+
+
+async def serve_demo(listen: str, speed: float, seed: int) -> None:
+    logging.basicConfig(format="%(message)s")
+    with listen_on(listen) as listener:
+        with progress("Simulating the first two days") as done:
+            bot = await demo.started(seed, done)
+        banner = f"A demo: the people are simulated, and time runs {speed:g} times as fast."
+        async with aclosing(bot), serve(bot.desk, listener, banner) as link:
+            print(f"{banner} Ctrl-C ends it.\nConsole: {link}", flush=True)
+            await demo.keep_time(bot, speed)
 
 
 async def ask_once(

@@ -26,8 +26,20 @@ Strategies = Annotated[
 
 
 @commands.command()
-def demo(seed: Seed = 0, as_json: AsJson = False) -> None:
+def demo(
+    serve: Annotated[bool, typer.Option("--serve", help="Show it in the console.")] = False,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="With --serve.")] = 8700,
+    speed: Annotated[float, typer.Option(min=1, max=3600, help="Of time, with --serve.")] = 30,
+    seed: Seed = 0,
+    as_json: AsJson = False,
+) -> None:
     """Run a whole campaign on a mock platform, beside asking at random."""
+    if serve:
+        from .serving import serve_demo, until_stopped
+
+        until_stopped(serve_demo(f"127.0.0.1:{port}", speed, seed))
+        return
+
     from askbot.runners.simulation import simulate
     from askbot.runners.starters import starter_settings
 

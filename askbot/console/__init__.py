@@ -1,1 +1,1 @@
-"""The operator's console in the browser."""
+"""The operator's console in the browser. `server.serve` runs it; pages act through the desk."""

@@ -18,6 +18,12 @@ from askbot.loop.notes import profile
 from .operating import Operating
 
 Verdict = Literal["approve", "edit", "reject", "sent"]
+DONE: dict[Verdict, str] = {
+    "approve": "Approved",
+    "edit": "Saved",
+    "reject": "Rejected",
+    "sent": "Marked as sent",
+}
 
 
 class HeldAsk(Struct, frozen=True, kw_only=True):

@@ -177,7 +177,7 @@ def composer(
     rules = account.adapter.rules
     return Composer(
         inquiry=inquiry,
-        earlier=earlier and ask_view(earlier, {who: person}),
+        earlier=ask_view(earlier, {who: person}) if earlier else None,
         question=worded,
         text="" if problem else message.plain,
         length=0 if problem else account.adapter.measure(message),

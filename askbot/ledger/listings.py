@@ -1,8 +1,9 @@
 """The lists that the operator looks through. Each reads one page of rows, by an index."""
 
 from collections.abc import Iterable
+from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, func, select
+from sqlalchemy import Connection, func, select
 
 from . import sql
 from .inquiries import latest
@@ -13,7 +14,7 @@ from .schema import HELD, inquiries, matches, outbox, replies
 _IN_REVIEW = inquiries.c.state == "review"
 
 
-def _for_the_operator(now: float, campaign: str | None) -> list[ColumnElement[bool]]:
+def _for_the_operator(now: float, campaign: str | None) -> list[Any]:
     """A shortlist is its requester's to approve, and what has gone stale is nobody's."""
     owner = [inquiries.c.id == outbox.c.inquiry, inquiries.c.state == "open"]
     owner += [inquiries.c.campaign == campaign] if campaign else []

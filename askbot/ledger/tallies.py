@@ -5,7 +5,7 @@ Those over asks name only the columns of the index `outbox_tally`, and so never 
 
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Select, func, select
+from sqlalchemy import Connection, func, select
 
 from askbot.contracts.records import Who
 
@@ -42,7 +42,7 @@ def by_inquiry(db: Connection, since: int = 0, until: int = 2**31 - 1) -> dict[i
     return {i: Tally(asked.get(i, 0), replied.get(i, 0)) for i in asked.keys() | replied.keys()}
 
 
-def _by_campaign(*counts: Any) -> Select[Any]:
+def _by_campaign(*counts: Any) -> Any:
     """The outer join keeps SQLite to the order of `inquiries_series`, with nothing to sort."""
     asks = inquiries.outerjoin(outbox, (outbox.c.inquiry == inquiries.c.id) & _IS_ASK)
     return select(inquiries.c.campaign, *counts).select_from(asks).group_by(inquiries.c.campaign)

@@ -1,0 +1,154 @@
+"""The operator's decisions from a terminal: review, pause and resume."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from askbot.contracts.errors import InputError, suggest
+from askbot.contracts.time import count, iso
+
+from .common import DEFAULT_CONFIG, AsJson, ConfigFile, clip, print_json, say
+
+if TYPE_CHECKING:
+    from askbot.desk.review import Queue, Verdict
+    from askbot.runners.bot import Bot
+
+commands = typer.Typer()
+review = typer.Typer(rich_markup_mode=None)
+commands.add_typer(review, name="review")
+
+Items = Annotated[
+    list[str] | None, typer.Argument(metavar="ITEM...", help="As listed: ask-12, answer-7.")
+]
+Campaign = Annotated[str | None, typer.Option(help="Only this campaign's.")]
+Name = Annotated[str, typer.Argument(help="A campaign or an account. Default: all sending.")]
+# Given before or after the decision's name: `review -c FILE approve`, `review approve -c FILE`.
+OwnConfig = Annotated[Path | None, typer.Option("--config", "-c", help="The configuration file.")]
+
+
+@review.callback(invoke_without_command=True)
+def list_held(
+    context: typer.Context,
+    campaign: Campaign = None,
+    config: ConfigFile = DEFAULT_CONFIG,
+    as_json: AsJson = False,
+) -> None:
+    """List what waits for your decision, or decide."""
+    context.obj = config, campaign
+    if context.invoked_subcommand is None:
+        from askbot.runners.bot import with_idle_bot
+
+        queue = with_idle_bot(config, lambda bot: _queue(bot, campaign))
+        print_json(queue) if as_json else _print_queue(queue)
+
+
+async def _queue(bot: "Bot", campaign: str | None) -> "Queue":
+    from askbot.desk.review import queue
+
+    if campaign and campaign not in (known := bot.loop.settings.campaigns):
+        raise InputError(f"--campaign: no campaign '{campaign}'. {suggest(campaign, known)}")
+    return await bot.loop.ledger.read(queue, bot.loop, campaign)
+
+
+def _print_queue(queue: "Queue") -> None:
+    for ask in (*queue.asks, *queue.drafts):
+        draft = ", a draft for you to send" if ask in queue.drafts else ""
+        say(f"{ask.item}  {ask.campaign} {ask.subject}: to {ask.name or 'everyone'}{draft}", "bold")
+        chance = "" if ask.chance is None else f"{ask.chance:.0%} to reply; "
+        say(f"  Why: {chance}{ask.reason}")
+        if ask.post:
+            say(f"  They posted: {clip(ask.post.text, 200)}")
+        say(f"  Question: {clip(ask.question, 4000)}")
+        if ask.url:
+            typer.echo(f"  Send it at: {ask.url}")  # unwrapped, so that it can be opened
+        if ask.obstacle:
+            say(f"  It would not go now: {ask.obstacle}", "yellow")
+        say(f"  Goes stale at {iso(ask.expires_at)[:16]}Z\n", "dim")
+    for held in queue.answers:
+        say(f"{held.item}  {held.campaign} {held.subject}: {clip(held.question, 200)}", "bold")
+        say(f"  {clip(held.answer.summary, 4000)}")
+        for statement in held.answer.statements:
+            say(f"  - {clip(statement.text, 4000)}", "dim")
+        say()
+    if queue.asks or queue.drafts or queue.answers:
+        say("Decide with `askbot review approve|edit|reject|release|sent ITEM`.")
+    else:
+        say("Nothing is waiting for review.")
+
+
+def _add_decision(name: str, verdict: "Verdict", lists: tuple[str, ...], about: str) -> None:
+    """`--all` takes the items in those lists of the queue."""
+
+    @review.command(name, help=about)
+    def command(
+        context: typer.Context,
+        items: Items = None,
+        everything: Annotated[
+            bool, typer.Option("--all", help=f"All held {' and '.join(lists)}.")
+        ] = False,
+        campaign: Campaign = None,
+        config: OwnConfig = None,
+    ) -> None:
+        from askbot.runners.bot import with_idle_bot
+
+        campaign = campaign or context.obj[1]
+        if bool(items) == everything or (items and campaign):
+            raise InputError("name the items, or give --all, perhaps with --campaign")
+
+        async def work(bot: "Bot") -> None:
+            named = items
+            if not named:
+                queue = await _queue(bot, campaign)
+                named = [held.item for kind in lists for held in getattr(queue, kind)]
+            await _decide(bot, verdict, named)
+
+        with_idle_bot(config or context.obj[0], work)
+
+
+_add_decision("approve", "approve", ("asks",), "Let asks go. Consent and limits still apply.")
+_add_decision("release", "approve", ("answers",), "Let answers be delivered.")
+_add_decision("reject", "reject", ("asks", "drafts"), "Drop asks or drafts, or withhold answers.")
+_add_decision("sent", "sent", ("drafts",), "Record that you have sent drafts.")
+
+
+@review.command()
+def edit(context: typer.Context, item: str, text: str, config: OwnConfig = None) -> None:
+    """Change an ask's question or an answer's summary. It stays held."""
+    from askbot.runners.bot import with_idle_bot
+
+    with_idle_bot(config or context.obj[0], lambda bot: _decide(bot, "edit", [item], text))
+
+
+async def _decide(
+    bot: "Bot", verdict: "Verdict", items: list[str], text: str | None = None
+) -> None:
+    from askbot.desk.review import DONE, Decision, decide
+
+    items = list(dict.fromkeys(items))
+    refusals = await decide(bot.desk, [Decision(verdict, item, text) for item in items])
+    if len(refusals) < len(items) or not items:
+        say(f"{DONE[verdict]}: {count(len(items) - len(refusals), 'item')}.")
+    if refusals:
+        raise InputError("\n  ".join(f"{item}: {why}" for item, why in refusals.items()))
+
+
+@commands.command()
+def pause(name: Name = "", config: ConfigFile = DEFAULT_CONFIG) -> None:
+    """Stop a campaign, an account or all sending. Replies are still heard."""
+    from askbot.runners.bot import with_idle_bot
+
+    with_idle_bot(config, lambda bot: bot.desk.pause(name))
+    done = f"{name} is paused" if name else "All sending is stopped"
+    say(f"{done}. `{f'askbot resume {name}'.strip()}` undoes that.")
+
+
+@commands.command()
+def resume(name: Name = "", config: ConfigFile = DEFAULT_CONFIG) -> None:
+    """Undo a pause."""
+    from askbot.runners.bot import with_idle_bot
+
+    with_idle_bot(config, lambda bot: bot.desk.resume(name))
+    say(
+        f"Resumed {name}." if name else "Resumed sending. Whatever was paused by name stays paused."
+    )

@@ -1,0 +1,73 @@
+"""The templates, and the filters that put values into words. Everything is escaped."""
+
+import re
+from datetime import datetime
+from importlib.resources import files
+from zoneinfo import ZoneInfo
+
+from jinja2 import Environment, FunctionLoader, StrictUndefined
+from yarl import URL
+
+from askbot.contracts.answers import Value
+from askbot.contracts.time import count, say_span
+from askbot.loop.context import Loop
+
+from .trends import trend
+
+FOLDER = files("askbot.templates") / "console"
+
+
+def environment(loop: Loop) -> Environment:
+    zone = ZoneInfo(loop.settings.timezone)
+
+    def when(moment: float, form: str = "%a %d %b, %H:%M") -> str:
+        return datetime.fromtimestamp(moment, zone).strftime(form)
+
+    def relative(moment: float) -> str:
+        ahead = moment - loop.clock()
+        if abs(ahead) < 60:
+            return "in under a minute" if ahead > 0 else "just now"
+        return f"in {say_span(ahead)}" if ahead > 0 else f"{say_span(-ahead)} ago"
+
+    templates = Environment(
+        loader=FunctionLoader(lambda name: (FOLDER / name).read_text("utf-8")),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.globals |= {"settings": loop.settings, "url": url, "trend": trend}
+    templates.filters |= {
+        "when": when,
+        "relative": relative,
+        "span": say_span,
+        "of": count,
+        "percent": "{:.0%}".format,
+        "number": "{:,}".format,
+        "dollars": "${:,.2f}".format,
+        "sentence": sentence,
+        "value": say_value,
+        "link": web_link,
+    }
+    return templates
+
+
+def url(path: str, **query: object) -> str:
+    return str(URL(path).with_query({name: str(value) for name, value in query.items() if value}))
+
+
+def web_link(address: str | None) -> str | None:
+    """An address comes from a platform, and `javascript:` is an address too."""
+    return address if address and re.match(r"https?://\S+\Z", address, re.IGNORECASE) else None
+
+
+def sentence(text: str) -> str:
+    return text[:1].upper() + text[1:] + ("" if text.endswith((".", "?", "!")) else ".")
+
+
+def say_value(value: Value, kind: str, unit: str = "") -> str:
+    if isinstance(value, str):
+        return value
+    if kind == "duration":
+        return say_span(value)
+    return f"{round(value, 2) if abs(value) >= 1 else float(f'{value:.2g}'):,.12g} {unit}".strip()

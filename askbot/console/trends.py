@@ -1,0 +1,68 @@
+"""A subject's answers over time, placed on a chart. Positions are percentages of its box."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from askbot.contracts.answers import Answer
+from askbot.ledger.rows import Inquiry
+
+_Z = 1.645  # for 90%
+_MARGIN = 3.0  # keeps the first and last marks inside the box
+
+
+class Mark(NamedTuple):
+    inquiry: Inquiry
+    value: float
+    interval: tuple[float, float] | None
+    x: float
+    y: float
+    bottom: float
+    top: float
+
+
+class Trend(NamedTuple):
+    marks: list[Mark]
+    low: float
+    high: float
+    share_of: str | None  # for categories, the one that is followed
+
+
+def trend(answered: Sequence[Inquiry]) -> Trend | None:
+    """Quantities in the latest answer's unit, or the share of the latest answer's leader."""
+    if not answered or (latest := answered[-1].answer) is None:
+        return None
+    leader = max(latest.shares, key=latest.shares.__getitem__, default=None)
+    points = [
+        (row, *point)
+        for row in answered
+        if row.answer and row.answer.unit == latest.unit and (point := _point(row.answer, leader))
+    ]
+    if len(points) < (2 if leader else 1):
+        return None
+    heights = [height for _, value, interval in points for height in (value, *(interval or ()))]
+    low, high = (0.0, 1.0) if leader else (min(0.0, *heights), max(0.0, *heights))
+    first, last = points[0][0].opened_at, points[-1][0].opened_at
+
+    def across(moment: float) -> float:
+        share = (moment - first) / (last - first) if last > first else 0.5
+        return round(_MARGIN + share * (100 - 2 * _MARGIN), 2)
+
+    def up(height: float) -> float:
+        return round(100 * (high - height) / (high - low or 1), 2)
+
+    marks = [
+        Mark(row, value, ends, across(row.opened_at), *map(up, (value, *(ends or (value, value)))))
+        for row, value, ends in points
+    ]
+    return Trend(marks, low, high, leader)
+
+
+def _point(answer: Answer, leader: str | None) -> tuple[float, tuple[float, float] | None] | None:
+    if leader is None:
+        return (answer.value, answer.interval) if isinstance(answer.value, float | int) else None
+    # Wilson's interval, as in the answer's evidence: each p with (share - p)² = z² p(1 - p) / n.
+    share, spread = answer.shares.get(leader, 0.0), _Z**2 / answer.voices
+    low, high = sorted(np.roots([1 + spread, -2 * share - spread, share**2]).clip(0, 1).tolist())
+    return share, (low, high)
