@@ -73,10 +73,8 @@ async def _decide(desk: FrontDesk, verdict: review.Verdict, items: list[str], fo
 
 
 async def _send(desk: FrontDesk, address: Form, form: Form) -> Done:
-    portrait, question = (
-        await workbench.portrait(desk.loop, selection(address)),
-        form.edited("question"),
-    )
+    portrait = await workbench.portrait(desk.loop, selection(address))
+    question = form.edited("question")
     if portrait is None:
         raise NotAllowed("That post has been deleted, or no longer matches.")
     person, post = portrait.candidate.person, portrait.candidate.post

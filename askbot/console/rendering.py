@@ -9,7 +9,7 @@ from jinja2 import Environment, FunctionLoader, StrictUndefined
 from yarl import URL
 
 from askbot.contracts.answers import Value
-from askbot.contracts.time import count, say_span
+from askbot.contracts.time import DAY, HOUR, count, say_span
 from askbot.loop.context import Loop
 
 from .trends import trend
@@ -27,7 +27,7 @@ def environment(loop: Loop) -> Environment:
         ahead = moment - loop.clock()
         if abs(ahead) < 60:
             return "in under a minute" if ahead > 0 else "just now"
-        return f"in {say_span(ahead)}" if ahead > 0 else f"{say_span(-ahead)} ago"
+        return f"in {roughly(ahead)}" if ahead > 0 else f"{roughly(-ahead)} ago"
 
     templates = Environment(
         loader=FunctionLoader(lambda name: (FOLDER / name).read_text("utf-8")),
@@ -50,6 +50,12 @@ def environment(loop: Loop) -> Environment:
         "link": web_link,
     }
     return templates
+
+
+def roughly(seconds: float) -> str:
+    """In whole hours or days, once it is more than a few."""
+    unit = DAY if seconds >= 2 * DAY else HOUR if seconds >= 2 * HOUR else 1
+    return say_span(round(seconds / unit) * unit)
 
 
 def url(path: str, **query: object) -> str:

@@ -9,6 +9,7 @@ from askbot.contracts.answers import Answer
 from askbot.ledger.rows import Inquiry
 
 _Z = 1.645  # for 90%
+_OVERSHOOT = 9.0  # how far an interval that leaves the box is drawn
 _MARGIN = 3.0  # keeps the first and last marks inside the box
 
 
@@ -42,7 +43,9 @@ def trend(answered: Sequence[Inquiry]) -> Trend | None:
     if len(points) < (2 if leader else 1):
         return None
     heights = [height for _, value, interval in points for height in (value, *(interval or ()))]
-    low, high = (0.0, 1.0) if leader else (min(0.0, *heights), max(0.0, *heights))
+    reach = 2 * max(abs(value) for _, value, _ in points)  # one wide interval must not flatten all
+    low, high = max(min(0.0, *heights), -reach), min(max(0.0, *heights), reach)
+    low, high = (0.0, 1.0) if leader else (low, high)
     first, last = points[0][0].opened_at, points[-1][0].opened_at
 
     def across(moment: float) -> float:
@@ -50,7 +53,8 @@ def trend(answered: Sequence[Inquiry]) -> Trend | None:
         return round(_MARGIN + share * (100 - 2 * _MARGIN), 2)
 
     def up(height: float) -> float:
-        return round(100 * (high - height) / (high - low or 1), 2)
+        y = 100 * (high - height) / (high - low or 1)
+        return round(min(max(y, -_OVERSHOOT), 100 + _OVERSHOOT), 2)
 
     marks = [
         Mark(row, value, ends, across(row.opened_at), *map(up, (value, *(ends or (value, value)))))

@@ -35,6 +35,7 @@ class CampaignReport(Struct, frozen=True, kw_only=True):
     kind: str
     mode: Mode
     paused: bool
+    held: int
     next_slot: float | None
     subjects: list[Subject]
     posts: int  # this and the funnel are of the last week
@@ -78,6 +79,7 @@ def campaign_reports(db: Connection, loop: Loop) -> list[CampaignReport]:
             kind=spec_name(campaign.answer),
             mode=mode_of(campaign),
             paused=name in paused,
+            held=listings.count_held(db, now, name),
             next_slot=slots.get(name),
             subjects=[_subject(db, name, subject) for subject in campaign.watch.subjects or [""]],
             posts=tallies.matching_posts(db, name, now - WEEK),
@@ -105,10 +107,8 @@ def account_reports(db: Connection, loop: Loop) -> list[AccountReport]:
         if row.name in settings.accounts:
             stops = [at for who, at in opt_outs.items() if who.account == row.name]
             asks = settings.limits.asks_per_day - asks_left_today(db, settings, row.name, now)
-            adapter, lately = (
-                settings.accounts[row.name].adapter,
-                sum(a > now - WEEK for a in stops),
-            )
+            adapter = settings.accounts[row.name].adapter
+            lately = sum(a > now - WEEK for a in stops)
             reports.append(AccountReport(health(db, row, now), adapter, asks, len(stops), lately))
     return reports
 

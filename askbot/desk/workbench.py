@@ -19,7 +19,7 @@ from askbot.ledger.views import ask_view
 from askbot.loop import ask
 from askbot.loop.context import Loop
 from askbot.loop.gate import About, Gate
-from askbot.loop.recommend import barred, without_profiling
+from askbot.loop.pool import barred, without_profiling
 from askbot.loop.requests import check_question
 
 from .operating import no_room
@@ -79,7 +79,7 @@ async def stream(loop: Loop, campaign: str | None) -> list[Candidate]:
     found: list[Candidate] = []
     for name in names:
         if theirs := [match for match in matches if match.campaign == name]:
-            found += [portrait.candidate for portrait in await _assess(loop, name, theirs, False)]
+            found += [portrait.candidate for portrait in await _assess(loop, name, theirs)]
     return sorted(found, key=lambda candidate: -candidate.post.created_at)
 
 
@@ -88,10 +88,12 @@ async def portrait(loop: Loop, chosen: Selection) -> Portrait | None:
     if chosen.campaign not in loop.settings.campaigns:
         return None
     match = Match(chosen.campaign, chosen.subject, 0.0, chosen.post)
-    return next(iter(await _assess(loop, chosen.campaign, [match], True)), None)
+    return next(iter(await _assess(loop, chosen.campaign, [match], in_full=True)), None)
 
 
-async def _assess(loop: Loop, name: str, matches: Sequence[Match], in_full: bool) -> list[Portrait]:
+async def _assess(
+    loop: Loop, name: str, matches: Sequence[Match], in_full: bool = False
+) -> list[Portrait]:
     """Seen as a strategy would see them: the same model, and no more of their history."""
     campaign, now = loop.settings.campaigns[name], loop.clock()
     account = loop.accounts[campaign.account]
@@ -149,38 +151,39 @@ def composer(
     case = inquiries.load(db, latest[0].id) if latest else None
     if case is None or case.inquiry.state != "open" or now >= case.inquiry.deadline:
         return None
-    inquiry, account = (
-        case.inquiry,
-        loop.accounts[loop.settings.campaigns[candidate.campaign].account],
-    )
-    who, gate = (
-        Who(account.name, person.id),
-        Gate(db, loop.settings, account.name, [person.id], now),
-    )
+    inquiry = case.inquiry
+    account = loop.accounts[loop.settings.campaigns[candidate.campaign].account]
+    who = Who(account.name, person.id)
+    gate = Gate(db, loop.settings, account.name, [person.id], now)
     earlier = next((row for row in case.asks if row.who == who), None)
     choice = ask.Choice(
         account=account.name, person=person, pick=Pick(person.id, ""), why="posted", post=post
     )
-    if earlier and earlier.state == "proposed":
+    proposed = earlier if earlier and earlier.state == "proposed" else None
+    if proposed:  # it must not count against itself
         barrier = gate.bars_asking(person, About(inquiry.id, inquiry.topic, post.id), False)
-        obstacle, message, worded = barrier and barrier.reason, earlier.message, earlier.question
+        obstacle = barrier.reason if barrier else None
     else:
         obstacle = barred(loop, gate, inquiry, person, post)
-        worded, message = ask.compose(db, loop, inquiry, choice)
-    problem = None
-    if question is not None and question.strip() != worded.strip():
-        try:
+    worded, message, problem = inquiry.brief.question, None, None
+    try:
+        worded, message = (
+            (proposed.question, proposed.message)
+            if proposed
+            else ask.compose(db, loop, inquiry, choice)
+        )
+        if question is not None:
             choice.question = check_question(question)
             _, message = ask.compose(db, loop, inquiry, choice)
-        except InputError as error:
-            problem = str(error)
+    except InputError as error:
+        message, problem = None, str(error)
     rules = account.adapter.rules
     return Composer(
         inquiry=inquiry,
         earlier=ask_view(earlier, {who: person}) if earlier else None,
         question=worded,
-        text="" if problem else message.plain,
-        length=0 if problem else account.adapter.measure(message),
+        text=message.plain if message else "",
+        length=account.adapter.measure(message) if message else 0,
         max_length=rules.max_length,
         as_draft=not (rules.unprompted or post.to_bot),
         problem=problem,
