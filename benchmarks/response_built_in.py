@@ -47,6 +47,7 @@ def examples_from(chat: Path) -> Examples:
     waits = Waits(*map(np.concatenate, zip(*(vars(p.waits).values() for p in parts), strict=True)))
     times = np.concatenate([part.times for part in parts])
     features = Features(parts[0].features.names, values)
+    kept &= features["posts"] > 0  # someone just renamed only seems never to have posted
     return Examples(features.rows(kept), waits.rows(kept), times[kept], sorts[kept])
 
 

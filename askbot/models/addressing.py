@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from askbot.contracts.errors import InputError
 from askbot.contracts.model import Floats, Ints
 from askbot.history import History, HistoryView
 from askbot.history.timelines import Runs, Timelines
@@ -210,12 +211,14 @@ class Asks:
         """At least one block, each small enough that its posts stay in the processor's cache."""
         who = view.source.authors.of(people)
         at = np.full(len(who), asked_at, dtype=np.float64)
+        if not np.isfinite(at).all():
+            raise InputError("asked_at must be a moment, in seconds since 1970")
         where = np.full(len(who), -1) if channels is None else view.source.channels.of(channels)
         for start in range(0, max(len(who), 1), size):
             block = slice(start, start + size)
             yield cls(view, people[block], who[block], at[block], where[block])
 
     def trail(self, timelines: Timelines, keys: Ints, limit: int) -> Trail:
-        """The only way in to posts, and it stops strictly before each ask."""
+        """The features' only way in to posts. It stops strictly before each ask."""
         runs = self.view.gather(timelines, keys, before=self.at, limit=limit)
         return Trail(self.view.source, runs, self.at)

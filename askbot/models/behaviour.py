@@ -86,6 +86,7 @@ def log_odds(hits: Floats, tries: Floats, prior: float = 0.5, weight: float = 2.
 
 def _presence(own: Trail, idle: Floats) -> Columns:
     yield "idle", log_span(idle)
+    yield "idle_fortnights", np.log1p(np.minimum(idle, LONG_AGO) / (2 * WEEK))
     for name in ("2m", "10m", "1h", "6h", "1d", "1w"):
         yield f"seen_{name}", fade(idle, SPANS[name])
     yield "idle_second", log_span(own.last(own.age, LONG_AGO, back=2))

@@ -25,6 +25,9 @@ FOLDS = 5
 MOST_EXTRAS = 20_000  # of each sort; the latest are kept
 PRIOR_WORTH = 1000  # with this many local rows, the built-in model counts for half
 LINEAR_SHARE, LINEAR_PENALTY, FINAL_PENALTY = 0.25, 400.0, 10_000.0
+# Members address someone who has long been silent mostly when they know that person is around. A
+# bot does not know, so this slope in log odds is assumed, and only the bot's own asks change it.
+ABSENCE, _AWAY = -0.5, "idle_fortnights"
 ASK, QUESTION, REMARK = range(3)
 _WEIGHTS = np.array([1.0, 1.0, 0.5])
 
@@ -89,17 +92,19 @@ def fit_default(
     names, x = examples.features.names, examples.features.values
     asked = examples.sorts == ASK
     center, spread = x[asked].mean(axis=0), np.maximum(x[asked].std(axis=0), 0.25)
-    start = Network.linear(np.zeros((len(names), len(ENDS))), np.zeros(len(ENDS)))
+    absence = np.outer(np.equal(names, _AWAY), np.full(len(ENDS), ABSENCE))
+    start = Network.linear(absence, np.zeros(len(ENDS)))
     events, at_risk = examples.waits.spells(prior.network(x) if prior else start(x))
     weights = _WEIGHTS[examples.sorts][:, None]
     events, at_risk = events * weights, at_risk * weights
     if prior:
-        start = prior.network * (PRIOR_WORTH / (PRIOR_WORTH + len(x)))
+        trust = PRIOR_WORTH / (PRIOR_WORTH + len(x))
+        start = prior.network * trust + start * (1 - trust)
         spread = (spread + prior.spread) / 2
     start += Network.linear(
         np.zeros_like(start.direct), fit_linear(x[:, :0], events, at_risk, start(x), 1.0)[1]
     )
-    spread = np.where([name.startswith(ignored) for name in names], np.inf, spread)
+    spread = np.where([name.startswith((*ignored, _AWAY)) for name in names], np.inf, spread)
     sort_flags = 3.0 * np.column_stack((~asked, examples.sorts == REMARK))
     scaled, offset = np.hstack(((x - center) / spread, sort_flags)), start(x)
 

@@ -81,7 +81,7 @@ def train(
     }
     options = {name: value for name, value in options.items() if value is not None}
     if not isinstance(kind, str):
-        if not hasattr(kind, "fit") or isinstance(kind, type):
+        if isinstance(kind, type) or not (hasattr(kind, "fit") and hasattr(kind, "predict")):
             raise InputError("kind is a name or an estimator object, such as LogisticRegression()")
         options.setdefault("feature_set", BEHAVIOUR)
     elif kind not in (known := ("default", *LEARNERS)):

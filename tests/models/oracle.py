@@ -74,6 +74,7 @@ class Oracle:
         idle = ago(own, now)
         visits = [post for post, gap in zip(own, gaps, strict=True) if gap > HOUR]
         f = {"idle": span(idle), "posts": log1p(len(own))}
+        f["idle_fortnights"] = log1p(min(idle, YEAR) / (14 * DAY))
         f["idle_second"], f["idle_fifth"] = span(ago(own, now, 2)), span(ago(own, now, 5))
         for name in ("2m", "10m", "1h", "6h", "1d", "1w"):
             f[f"seen_{name}"] = exp(-idle / SPANS[name])

@@ -44,7 +44,18 @@ def test_the_longer_someone_has_been_away_the_less_likely_they_are():
     away = np.array([MINUTE, HOUR, DAY + HOUR, WEEK + HOUR, 10 * WEEK + HOUR])
     chances = built_in().forecast(view, ["ann"] * len(away), away).within(HOUR)
     assert (np.diff(chances) < 0).all()
-    assert 0.01 < built_in().forecast(view, ["newcomer"], HOUR).within(HOUR)[0] < chances[1]
+    assert 0.01 < built_in().forecast(view, ["newcomer"], HOUR).within(HOUR)[0] < chances[3]
+
+
+def test_months_away_count_against_someone_even_if_training_never_saw_it(view, trained):
+    for model in (built_in(), trained):
+        days, year = model.forecast(view, KEEN[:1] * 2, NOW + np.array([3, 364]) * DAY).within(DAY)
+        assert year < 0.8 * days
+
+
+def test_an_endless_time_is_refused(view):
+    with pytest.raises(InputError, match="asked_at"):
+        built_in().forecast(view, KEEN, view.now)
 
 
 def test_nobody_at_all():

@@ -83,6 +83,7 @@ def test_features_are_a_named_matrix():
     [
         ({"asks": LATER}, "0 answered and 20 unanswered"),
         ({"asks": [Outcome("x", 1, replied_after=n or None) for n in range(9)]}, "same ids"),
+        ({"kind": RidgeClassifier}, "estimator object"),
         ({"kind": "smv"}, "Did you mean 'svm'"),
         ({"kind": "svm", "feature_set": "top10"}, "Did you mean 'top-10'"),
         ({"kind": "svm", "benefit": 1}, "must exceed the cost"),
