@@ -13,7 +13,7 @@ from askbot.loop import ask
 from askbot.loop.context import Loop
 from askbot.loop.gate import Gate
 from askbot.loop.notes import profile
-from askbot.loop.recommend import barred
+from askbot.loop.pool import barred
 
 T = TypeVar("T")
 

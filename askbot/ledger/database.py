@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
@@ -40,6 +41,7 @@ class Ledger:
         self.name = self.engine.url.set(query={}).render_as_string(hide_password=True)
         self._sqlite = self.engine.dialect.name == "sqlite"
         self._writer = self._readers = None
+        self._kept: Connection | None = None
         if not inline:
             self._writer = ThreadPoolExecutor(1, "ledger-writer")
             in_memory = isinstance(self.engine.pool, StaticPool)
@@ -59,15 +61,20 @@ class Ledger:
 
     def transact(self, writes: bool, work: Work[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         try:
-            with self.engine.connect() as db:
+            with self._connect() as db, db.begin():
                 db.exec_driver_sql(self._opening(writes))
-                result = work(db, *args, **kwargs)
-                db.commit()
-                return result
+                return work(db, *args, **kwargs)
         except (IntegrityError, ProgrammingError):
             raise
         except DBAPIError as error:
             raise self.unavailable(error) from None
+
+    def _connect(self) -> AbstractContextManager[Connection]:
+        """A simulation makes thousands of small transactions a second, on one connection."""
+        if self._writer is not None or not self._sqlite:
+            return self.engine.connect()
+        self._kept = self._kept or self.engine.connect()
+        return nullcontext(self._kept)
 
     def unavailable(self, error: DBAPIError) -> LedgerUnavailable:
         cause = str(error.orig).strip().partition("\n")[0]
@@ -105,6 +112,8 @@ class Ledger:
         for threads in (self._writer, self._readers):
             if threads:
                 threads.shutdown()
+        if self._kept:
+            self._kept.close()
         self.engine.dispose()
 
 

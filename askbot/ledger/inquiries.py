@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from sqlalchemy import ColumnElement, Connection, bindparam, func, select
 
 from askbot.contracts.records import Who
+from askbot.contracts.views import OUT, PENDING
 
 from . import sql
 from .rows import Incoming, Inquiry, Outgoing
@@ -35,6 +36,11 @@ class Case:
     @property
     def asks(self) -> list[Outgoing]:
         return [message for message in self.messages if message.purpose == "ask"]
+
+    @property
+    def live_asks(self) -> list[Outgoing]:
+        """Those that went out, or still may."""
+        return [ask for ask in self.asks if ask.state in (*PENDING, *OUT)]
 
 
 def get(db: Connection, inquiry: int) -> Inquiry | None:

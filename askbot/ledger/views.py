@@ -82,7 +82,7 @@ def reply_view(reply: Incoming, profiles: Mapping[Who, Person]) -> ReplyView:
         text=reply.post.text,
         intent=reply.intent,
         reading=reply.reading,
-        url=reply.post.url,
+        url=None if reply.post.direct else reply.post.url,
         audience=reply.post.audience,
         volunteer=reply.ask is None and not reply.earlier,
         earlier=reply.earlier,

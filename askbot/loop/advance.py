@@ -15,7 +15,7 @@ from askbot.reading import Understood, understand
 from . import ask, earlier, monitor, report, requests
 from .campaigns import once_key
 from .context import Loop, log
-from .recommend import live_asks, recommend
+from .recommend import BUSY_POOL, recommend
 from .synthesize import Progress, synthesize
 
 
@@ -80,7 +80,7 @@ async def _decide(loop: Loop, case: Case, progress: Progress) -> Decision:
         return Decision({"due_at": min(inquiry.hungry_at or inquiry.deadline, inquiry.deadline)})
 
     found = await recommend(loop, case, progress)
-    asks, within = live_asks(case), inquiry.brief.within
+    asks, within = case.live_asks, inquiry.brief.within
     has_room = len(asks) + len(found.choices) < inquiry.brief.max_asks
     waiting = found.choices or any(ask.replied_at is None for ask in asks)
     look_again = found.look_again
@@ -90,7 +90,8 @@ async def _decide(loop: Loop, case: Case, progress: Progress) -> Decision:
         look_again = inquiry.deadline
     hungry_at = inquiry.deadline if inquiry.state == "shortlisted" else None
     if has_room and inquiry.campaign:
-        hungry_at = now + min(within / 10, 10 * MINUTE) if found.spare else now
+        patient = found.spare or found.pool >= BUSY_POOL
+        hungry_at = now + min(within / 10, 10 * MINUTE) if patient else now
     due_at = min(max(look_again, now + 1), inquiry.deadline)
     changes = {"due_at": due_at, "hungry_at": hungry_at, "shortfall": found.shortfall}
     return Decision(changes, found.choices)

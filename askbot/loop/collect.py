@@ -92,8 +92,9 @@ def _act(db: Connection, loop: Loop, reply: Incoming, subject: Subject, heard: U
         if first_reading and heard.intent != "stop":
             _unprompted(db, loop, reply, heard)
     elif who == subject.case.inquiry.requester and not reply.earlier:
-        if first_reading:
-            conversation.relay_response(db, loop, subject.case, reply)
+        relayed = first_reading and conversation.relay_response(db, loop, subject.case, reply)
+        if first_reading and not relayed and post.to_bot and is_question(heard.text):
+            _unprompted(db, loop, reply, Understood("question", heard.text))
     elif subject.rivals and heard.intent != "stop" and _has_buttons(loop, reply.account):
         conversation.ask_which(db, loop, reply, subject.rivals)
     else:

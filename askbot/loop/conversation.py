@@ -53,7 +53,7 @@ def relay_question(db: Connection, loop: Loop, case: Case, reply: Incoming, ask:
         )
 
 
-def relay_response(db: Connection, loop: Loop, case: Case, response: Incoming) -> None:
+def relay_response(db: Connection, loop: Loop, case: Case, response: Incoming) -> bool:
     """The requester's next message goes to whoever has a question waiting for them."""
     waiting = [
         message
@@ -78,3 +78,4 @@ def relay_response(db: Connection, loop: Loop, case: Case, response: Incoming) -
                 name=profile(db, response.who).label,
                 text=response.post.text,
             )
+    return bool(waiting)

@@ -2,8 +2,6 @@
 
 import re
 
-from msgspec.structs import replace
-
 from askbot.contracts.adapter import Batch
 from askbot.contracts.errors import PlatformError
 from askbot.contracts.records import PUBLIC, Post
@@ -73,7 +71,7 @@ def _reusable_replies(db: Connection, inquiry: Inquiry, now: float) -> list[tupl
         same_numbers = numbers == set(re.findall(r"\d+", other.brief.question))
         if alike and same_numbers and (case := inquiries.load(db, other.id)):
             return [
-                (reply.account, replace(reply.post, url=None) if reply.post.direct else reply.post)
+                (reply.account, reply.post)
                 for reply in case.replies
                 if reply.reading and not reply.excluded and reply.at > now - REUSE_FOR
             ]

@@ -4,6 +4,7 @@ The claim commits before the send begins. If the outcome is then lost, to a time
 the message is looked for on the platform and is never sent again.
 """
 
+import logging
 from typing import Literal
 
 from msgspec.structs import replace
@@ -207,7 +208,8 @@ def _record(db: Connection, loop: Loop, row: Outgoing, receipt: Receipt) -> None
 
 def _record_failure(db: Connection, loop: Loop, row: Outgoing, error: PlatformError) -> None:
     now, note = loop.clock(), loop.describe(error)
-    log.warning("%s: %s was not confirmed: %s", row.account or "webhook", row.key, note)
+    level = logging.INFO if isinstance(error, Refused) or loop.simulated else logging.WARNING
+    log.log(level, "%s: sending %s: %s", row.account or "webhook", row.key, note)
     if isinstance(error, Refused):
         outbox.change(db, row.id, state="refused", due_at=None, note=note)
         if row.purpose == "ask":

@@ -1,7 +1,7 @@
 """Run the loop on a simulated clock, which jumps to whatever happens next."""
 
 import asyncio
-from collections.abc import Callable, Coroutine
+from collections.abc import Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
@@ -16,26 +16,35 @@ T = TypeVar("T")
 class SimulatedRunner:
     def __init__(self, loop: Loop, clock: SimulatedClock) -> None:
         self.loop, self.clock = loop, clock
+        self.steps_done = 0
         self._started = False
 
-    async def settle(self) -> None:
-        """Do all that is due now, the most urgent kind first."""
+    async def run_until(self, end: float) -> None:
+        """Do all that falls due up to and including `end`, the most urgent kind first."""
         if not self._started:
             self._started = True
             await steps.start(self.loop)
-        while due := await steps.due(self.loop):
-            for kind in dict.fromkeys(step.kind for step in due):
-                if any([await steps.do(self.loop, step) for step in due if step.kind == kind]):
-                    break
-            else:
-                return
-
-    async def run_until(self, end: float, done: Callable[[], bool] = lambda: False) -> None:
-        await self.settle()
-        while self.clock.now < end and not done():
+        while True:
+            due = await steps.due(self.loop)
+            moved = await self._do_most_urgent(due)
+            if moved and due[-1].kind != "poll":
+                continue
             upcoming = await self.loop.ledger.read(self._next_moment)
-            self.clock.now = min(end, upcoming if upcoming > self.clock.now else self.clock.now + 1)
-            await self.settle()
+            if not moved and upcoming <= self.clock.now:  # something is waiting for time to pass
+                upcoming = self.clock.now + 1
+            if upcoming > end and self.clock.now >= end:
+                return
+            self.clock.now = max(self.clock.now, min(upcoming, end))
+
+    async def settle(self) -> None:
+        await self.run_until(self.clock.now)
+
+    async def _do_most_urgent(self, due: list[steps.Step]) -> bool:
+        for kind in dict.fromkeys(step.kind for step in due):
+            if done := sum([await steps.do(self.loop, step) for step in due if step.kind == kind]):
+                self.steps_done += done
+                return True
+        return False
 
     def _next_moment(self, db: Connection) -> float:
         """A poll that would find nothing is skipped, unless there is other work to follow it."""

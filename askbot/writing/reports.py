@@ -1,5 +1,6 @@
 """What the bot says about an inquiry: progress, the answer with its evidence, and short notes."""
 
+import re
 from collections.abc import Callable, Iterator
 from textwrap import shorten
 from typing import Any
@@ -7,12 +8,15 @@ from typing import Any
 from msgspec.structs import replace
 
 from askbot.contracts.messages import STOP_PHRASE, Action, Link, Message, Part, Quote
+from askbot.contracts.records import PUBLIC
+from askbot.contracts.time import count
 from askbot.contracts.views import InquiryView, ReplyView
 
 from .asks import Fits
 from .sandbox import render
 
 _SIZES = ((8, 600), (4, 300), (2, 160), (1, 100), (0, 60))  # lines of evidence, and their length
+_HEAD_COUNT = re.compile(r" \(\d+ (?:person|people)\)$")
 
 
 def write_note(envelope: Message, fits: Fits, note: str, **values: Any) -> Message:
@@ -44,7 +48,7 @@ def write_progress(
     counted = [reply for reply in view.replies if reply.reading and not reply.excluded]
 
     def source(reply: ReplyView) -> Part:
-        readable = reply.url and reply.earlier and may_read(reply.who.account)
+        readable = (reply.earlier or reply.audience == PUBLIC) and may_read(reply.who.account)
         return Link(reply.url, reply.name) if reply.url and readable else Quote(reply.name)
 
     def wordings() -> Iterator[tuple[Part, ...]]:
@@ -81,14 +85,18 @@ def _evidence(
     replies = {str(reply.id): reply for reply in view.replies}
     said = [(s.text, s.cites) for s in (answer.statements if answer else ())]
     summary = answer.summary if answer else ""
-    if said and lines and all(text in summary for text, _ in said[:1]) and view.kind == "text":
-        summary = ""  # the lines say the same, with credit
+    caveats = [caveat for caveat in answer.caveats if caveat not in summary] if answer else []
+    if answer and said and lines and view.kind == "text":  # the lines say the same, with credit
+        thin = [f"This rests on {count(answer.voices, 'person', 'people')}."] * (answer.voices < 3)
+        summary, caveats = "", [*thin, *caveats]
+    if source:  # the names say how many
+        said = [(_HEAD_COUNT.sub("", text), cites) for text, cites in said]
     said += [
         (r.text, (str(r.id),)) for r in view.replies if r.intent == "foreign" and not r.excluded
     ]
     return {
         "summary": _clip(summary, 3 * length),
-        "caveats": [c for c in answer.caveats if c not in summary][:lines] if answer else [],
+        "caveats": caveats[:lines],
         "lines": [
             (
                 _clip(text, length),

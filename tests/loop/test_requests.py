@@ -38,7 +38,7 @@ async def test_a_request_from_shortlist_to_credited_answer(stage, slack):
 
     slack.reply(slack.asks[0], HOW)
     await stage.wait()
-    assert "rotate-certs" in card(slack).plain
+    assert card(slack).plain.count("rotate-certs") == 1
     assert slack.asks[0].to.title() in card(slack).plain
     assert [message.replaces for message in slack.sent_as("progress")].count(None) == 1
     await press(stage, "rae", card(slack), "helpful")
@@ -211,3 +211,13 @@ async def test_buttons_outlive_a_restart_and_cancel_ends_it(stage, slack):
     await stage.wait("2h")
     assert slack.asked == ["ann"]
     assert "Cancelled" in card(slack).plain
+
+
+async def test_a_new_question_in_the_requesters_own_thread_is_a_new_request(stage, slack):
+    await sent_out(stage, slack, "ann")
+    slack.post("rae", "Thanks all", thread="t1")
+    slack.post("rae", "@askbot And where is the VPN guide?", thread="t1", to_bot=True)
+    await stage.wait()
+    assert [view.question for view in await stage.inquiries()][1:] == [
+        "And where is the VPN guide?"
+    ]
