@@ -15,6 +15,16 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
+SPEED := matching sending week stalls commands console response_speed routing_speed selection_speed
+
+bench: .venv/installed-dev .venv-bench/installed
+	@for name in $(SPEED); do echo "== $$name"; $(BIN)/python -m benchmarks.$$name || exit; done
+
+.venv-bench/installed: benchmarks/peers.txt
+	$(PYTHON) -m venv .venv-bench
+	.venv-bench/bin/pip install --quiet --requirement $<
+	@touch $@
+
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 

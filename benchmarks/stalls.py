@@ -1,0 +1,76 @@
+"""The longest that the event loop waits while a live bot loads a history, fits and plans."""
+
+import asyncio
+import time
+from contextlib import aclosing
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from msgspec.structs import replace
+
+import askbot
+from askbot.contracts.adapter import Batch
+from askbot.contracts.desk import Request
+from askbot.loop import steps
+from askbot.runners.bot import Bot
+
+from .workload import chat_posts, data_folder, report
+
+CONFIG = """
+operator = "a benchmark"
+keep_posts = "5000w"
+limits.quiet_hours = "none"
+accounts.chat = { adapter = "mock", backfill = "0s" }
+"""
+
+
+async def longest_stall(work: "asyncio.Future[object]") -> float:
+    longest = 0.0
+    while not work.done():
+        start = time.perf_counter()
+        await asyncio.sleep(0.002)
+        longest = max(longest, time.perf_counter() - start - 0.002)
+    await work
+    return longest
+
+
+async def measure(data: Path, config: Path) -> None:
+    posts = chat_posts(data)
+    shift = time.time() - posts[-1].created_at
+    async with aclosing(Bot.from_config(config)) as bot:
+        await steps.start(bot.loop)
+        for first in range(0, len(posts), 5000):
+            page = [
+                replace(p, created_at=p.created_at + shift) for p in posts[first : first + 5000]
+            ]
+            await bot.desk.ingest("chat", Batch(posts=page))
+    history = askbot.load_history(posts)
+
+    async def request(bot: Bot, question: str) -> None:
+        inquiry = await bot.desk.request(Request(key=question, question=question))
+        while not ((view := await bot.desk.inquiry(inquiry)).asks or view.shortfall):
+            await asyncio.sleep(0.02)
+
+    async with Bot.from_config(config) as bot:
+        for title, work in (
+            ("the first request after a start", lambda: request(bot, "How do I centre a div?")),
+            ("a later request", lambda: request(bot, "Why does npm install fail?")),
+            (
+                "`askbot.train` in a thread",
+                lambda: asyncio.to_thread(lambda: askbot.train(history)),
+            ),
+        ):
+            start = time.perf_counter()
+            stall = await longest_stall(asyncio.ensure_future(work()))
+            took = f"it takes {time.perf_counter() - start:.1f} s"
+            report([(f"Longest stall during {title}", f"{stall * 1000:.0f} ms", took, "")])
+
+
+def main(data: Path) -> None:
+    with TemporaryDirectory() as folder:
+        (config := Path(folder, "askbot.toml")).write_text(CONFIG)
+        asyncio.run(measure(data, config))
+
+
+if __name__ == "__main__":
+    main(data_folder(__doc__))
