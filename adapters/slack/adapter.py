@@ -65,7 +65,7 @@ class SlackAdapter(Adapter):
         if cursor and cursor == self._left_behind:  # the last batch was never stored
             self._swept, self._sweeper = None, Sweeper(self._reader)
         batch = await (self._poll_beside_a_host if self._attached else self._poll)(cursor)
-        self._left_behind = None if batch.cursor in (None, cursor) else cursor
+        self._left_behind = cursor if batch.cursor else None
         return batch
 
     async def _poll(self, cursor: str | None) -> Batch:

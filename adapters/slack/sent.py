@@ -31,7 +31,7 @@ async def sent_since(reader: Reader, since: float, cursor: str | None) -> SentPa
     traces = []
     for raw in seen:
         if "key" in (stamp := stamp_of(raw, bot)) and float(raw["ts"]) > since:
-            root = post_id(id, raw.get("thread_ts", raw["ts"]))
+            root = post_id(id, raw.get("thread_ts") or raw["ts"])
             receipt = Receipt(post_id(id, raw["ts"]), id, root, channel.audience)
             to = stamp.get("awaits") if stamp["key"].startswith("ask-") else None
             traces.append(Trace(stamp["key"], float(raw["ts"]), receipt, to))

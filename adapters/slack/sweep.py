@@ -43,6 +43,7 @@ class Cursor(Struct):
     later_since: float  # the same, for the places that are visited in turn
     todo: list[Place] = []
     later: list[Place] = []  # those that have not had their turn; each sweep takes a few
+    polls: int = 0  # makes each cursor new, so that getting one twice means a batch was lost
 
 
 class Sweeper:
@@ -56,6 +57,7 @@ class Sweeper:
         """`pushed` says that every event since the last poll has reached the desk."""
         now = self.host.now()
         cursor = json.decode(stored, type=Cursor) if stored else Cursor(now, now)
+        cursor.polls += 1
         if cursor.since > now + MINUTE:  # the clock ran ahead, and nobody knows for how long
             cursor.since = cursor.later_since = now - DAY
             self._started = False

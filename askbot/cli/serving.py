@@ -57,7 +57,9 @@ def log_to_terminal(bot: Bot, level: int) -> None:
     log.setLevel(level)
 
 
-async def run_bot(config: Path, dry_run: bool, verbose: bool, **options: Any) -> None:
+async def run_bot(
+    config: Path, dry_run: bool, verbose: bool, console: bool = True, **options: Any
+) -> None:
     def show(account: str, message: Message) -> None:
         text = bot.loop.accounts[account].adapter.render(message) if account else message.plain
         place = (
@@ -74,7 +76,7 @@ async def run_bot(config: Path, dry_run: bool, verbose: bool, **options: Any) ->
     async with AsyncExitStack() as stack:
         stack.push_async_callback(bot.aclose)
         listener = None
-        if settings.console.listen != "none":  # a bad address is refused before anything is sent
+        if console and settings.console.listen != "none":  # a bad address is refused up front
             listener = stack.enter_context(listen_on(settings.console.listen))
         await stack.enter_async_context(bot)
         running = (

@@ -15,7 +15,11 @@ commands = typer.Typer()
 
 
 @commands.command()
-def worker(config: ConfigFile = DEFAULT_CONFIG, verbose: Verbose = False) -> None:
+def worker(
+    console: Annotated[bool, typer.Option("--console", help="Also serve the console.")] = False,
+    config: ConfigFile = DEFAULT_CONFIG,
+    verbose: Verbose = False,
+) -> None:
     """Run one of several processes that share a PostgreSQL ledger."""
     from importlib.util import find_spec
 
@@ -32,7 +36,7 @@ def worker(config: ConfigFile = DEFAULT_CONFIG, verbose: Verbose = False) -> Non
 
     from .serving import run_bot, until_stopped
 
-    until_stopped(run_bot(config, False, verbose, runner=WorkerRunner))
+    until_stopped(run_bot(config, False, verbose, console, runner=WorkerRunner))
 
 
 @commands.command()

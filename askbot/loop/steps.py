@@ -47,9 +47,8 @@ async def do(loop: Loop, step: Step) -> bool:
     """False if the step could not be done yet. A failure holds up this one row, and no other."""
     try:
         return await _do(loop, step)
-    except LedgerUnavailable as error:
-        log.error("%s", error)
-        return False
+    except LedgerUnavailable:
+        raise  # it is no fault of this row's, and there is nowhere to note it
     except Exception as error:
         if loop.simulated and not isinstance(error, PlatformError):
             raise

@@ -1,6 +1,7 @@
 """Run the loop on the real clock, in one process."""
 
 import asyncio
+import math
 import time
 from collections import defaultdict
 from contextlib import suppress
@@ -10,7 +11,7 @@ from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
 from askbot.contracts.desk import Desk
 from askbot.contracts.errors import PlatformError
-from askbot.contracts.time import say_span
+from askbot.contracts.time import MINUTE, say_span
 from askbot.ledger import LedgerUnavailable
 from askbot.loop import steps
 from askbot.loop.context import Account, Loop, log
@@ -20,6 +21,7 @@ TICK = 0.5
 ADVANCE_LANES = 4
 JUMP = 5.0  # seconds by which the clock may move without being taken as set
 GRACE = 15.0  # for the steps in hand when the bot is told to stop
+_LEDGER_RETRY = 2.0
 
 
 class LiveRunner:
@@ -34,7 +36,7 @@ class LiveRunner:
         self._lanes: dict[tuple[str, str], asyncio.Task[None]] = {}
         self._background: list[asyncio.Task[None]] = []
         self._scheduler = AsyncIOScheduler(timezone="UTC")
-        self._stopping = False
+        self._stopping, self._complained_at = False, -math.inf
         self._epoch = loop.clock() - time.monotonic()  # it changes only when the clock jumps
 
     async def start(self) -> None:
@@ -87,8 +89,7 @@ class LiveRunner:
                 for step in await self._due():
                     lanes[_lane(step)].append(step)
             except LedgerUnavailable as error:
-                log.error("%s", error)
-                await asyncio.sleep(5)
+                await self._wait_out(error)
             for lane, work in lanes.items():
                 if lane not in self._lanes:
                     self._lanes[lane] = asyncio.create_task(self._work(lane, work))
@@ -104,12 +105,18 @@ class LiveRunner:
                     moved = True
                     self._wake.set()
         except LedgerUnavailable as error:
-            log.error("%s", error)
-            await asyncio.sleep(5)
+            await self._wait_out(error)
         finally:
             del self._lanes[lane]
         if moved:
             self._wake.set()
+
+    async def _wait_out(self, error: LedgerUnavailable) -> None:
+        """Said once a minute, since the log may share the disk that is full."""
+        if time.monotonic() - self._complained_at > MINUTE:
+            self._complained_at = time.monotonic()
+            log.error("%s; nothing is sent or acknowledged until it is back", error)
+        await asyncio.sleep(_LEDGER_RETRY)
 
     async def _listen(self, account: Account, desk: Desk) -> None:
         for failures in count(1):

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from pydantic import BaseModel, SecretStr
-from sqlalchemy import make_url
 
 from askbot.config.explain import validate
 from askbot.config.plugins import load_answer_kind, load_plugin, load_strategy
@@ -59,7 +58,9 @@ def wire(
         watcher = Watcher({key: campaign.watch for key, campaign in theirs.items()})
         accounts[name] = Account(name, adapter, memory, watcher)
         hidden += _secrets_in(options)
-    hidden.append(make_url(settings.database.get_secret_value()).password or "")
+    url = (meter or ledger).engine.url  # errors name the ledger, so only its password is hidden
+    hidden = [text for text in hidden if text != settings.database.get_secret_value()]
+    hidden += [url.password or "", *url.normalized_query.get("password", ())]
     loop = Loop(
         settings,
         ledger,
