@@ -1,6 +1,7 @@
 """The longest that the event loop waits while a live bot loads a history, fits and plans."""
 
 import asyncio
+import gc
 import time
 from contextlib import aclosing
 from pathlib import Path
@@ -9,19 +10,14 @@ from tempfile import TemporaryDirectory
 from msgspec.structs import replace
 
 import askbot
+from askbot.config.settings import Settings
 from askbot.contracts.adapter import Batch
 from askbot.contracts.desk import Request
 from askbot.loop import steps
 from askbot.runners.bot import Bot
+from askbot.testing.platform import ScriptedAdapter, ScriptedPlatform
 
 from .workload import chat_posts, data_folder, report
-
-CONFIG = """
-operator = "a benchmark"
-keep_posts = "5000w"
-limits.quiet_hours = "none"
-accounts.chat = { adapter = "mock", backfill = "0s" }
-"""
 
 
 async def longest_stall(work: "asyncio.Future[object]") -> float:
@@ -34,10 +30,21 @@ async def longest_stall(work: "asyncio.Future[object]") -> float:
     return longest
 
 
-async def measure(data: Path, config: Path) -> None:
-    posts = chat_posts(data)
+async def measure(data: Path, folder: str) -> None:
+    posts, platform = chat_posts(data), ScriptedPlatform(time.time)
+    for person in {post.author for post in posts}:
+        platform.join(person)
+    settings = Settings.model_validate(
+        {
+            "database": f"sqlite:///{folder}/askbot.db",
+            "operator": "a benchmark",
+            "keep_posts": "5000w",
+            "limits": {"quiet_hours": "none"},
+            "accounts": {"chat": {"adapter": ScriptedAdapter, "platform": platform}},
+        }
+    )
     shift = time.time() - posts[-1].created_at
-    async with aclosing(Bot.from_config(config)) as bot:
+    async with aclosing(Bot(settings)) as bot:
         await steps.start(bot.loop)
         for first in range(0, len(posts), 5000):
             page = [
@@ -51,7 +58,8 @@ async def measure(data: Path, config: Path) -> None:
         while not ((view := await bot.desk.inquiry(inquiry)).asks or view.shortfall):
             await asyncio.sleep(0.02)
 
-    async with Bot.from_config(config) as bot:
+    async with Bot(settings) as bot:
+        gc.freeze()  # as `askbot run` does
         for title, work in (
             ("the first request after a start", lambda: request(bot, "How do I centre a div?")),
             ("a later request", lambda: request(bot, "Why does npm install fail?")),
@@ -68,8 +76,7 @@ async def measure(data: Path, config: Path) -> None:
 
 def main(data: Path) -> None:
     with TemporaryDirectory() as folder:
-        (config := Path(folder, "askbot.toml")).write_text(CONFIG)
-        asyncio.run(measure(data, config))
+        asyncio.run(measure(data, folder))
 
 
 if __name__ == "__main__":

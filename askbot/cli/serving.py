@@ -1,6 +1,7 @@
 """The commands that keep running: their logs, their signals and what they print."""
 
 import asyncio
+import gc
 import logging
 import signal
 import sys
@@ -79,6 +80,7 @@ async def run_bot(
         if console and settings.console.listen != "none":  # a bad address is refused up front
             listener = stack.enter_context(listen_on(settings.console.listen))
         await stack.enter_async_context(bot)
+        gc.freeze()  # else each full collection walks every imported module, and stalls the loop
         running = (
             count(len(settings.campaigns), "campaign"),
             count(len(settings.accounts), "account"),

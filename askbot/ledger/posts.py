@@ -61,7 +61,7 @@ def delete(db: Connection, account: str, revision: int, ids: Collection[str], no
 def changed(db: Connection, account: str, first: int, last: int) -> dict[str, Post | None]:
     """The posts that those revisions touched. A deleted one is None."""
     found = db.execute(_CHANGED, {"account": account, "first": first, "last": last})
-    return dict(found.all())
+    return dict(iter(found))  # row by row: a first read may hold millions
 
 
 def known(db: Connection, account: str, ids: Collection[str]) -> dict[str, Post | None]:
