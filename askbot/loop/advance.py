@@ -7,7 +7,7 @@ from askbot.contracts.errors import NotAllowed
 from askbot.contracts.records import Post
 from askbot.contracts.time import MINUTE
 from askbot.contracts.views import PENDING, UNDER_WAY, InquiryState
-from askbot.ledger import Connection, accounts, inquiries, outbox, people, replies
+from askbot.ledger import Connection, accounts, inquiries, outbox, people, posts, replies
 from askbot.ledger.inquiries import Case
 from askbot.ledger.rows import Inquiry
 from askbot.reading import Understood, understand
@@ -27,6 +27,7 @@ class Decision:
     choices: list[ask.Choice] = field(default_factory=list)
     evidence: list[tuple[str, Post, Understood]] = field(default_factory=list)
     progress: Progress | None = None
+    matches: int | None = None  # the campaign's matching posts, before the plan was made
 
 
 async def advance(loop: Loop, inquiry_id: int) -> bool:
@@ -44,8 +45,10 @@ async def advance(loop: Loop, inquiry_id: int) -> bool:
         progress = await loop.think(
             lambda: synthesize(case, kind, humans), case.inquiry.brief.answer
         )
+        racing = case.inquiry.campaign and not loop.simulated
+        matches = await loop.ledger.read(_matches, case.inquiry) if racing else None
         decision = await _decide(loop, case, progress)
-        decision.progress = progress
+        decision.progress, decision.matches = progress, matches
         decision.changes["answer"] = progress.answer
     await loop.ledger.write(_commit, loop, case.inquiry, decision)
     return True
@@ -167,6 +170,11 @@ async def _pick_up(loop: Loop, inquiry: Inquiry) -> None:
     await loop.ledger.write(settle)
 
 
+def _matches(db: Connection, inquiry: Inquiry) -> int:
+    since = inquiry.opened_at - inquiry.brief.fresh
+    return len(posts.matched(db, inquiry.campaign or "", inquiry.subject, since))
+
+
 def _commit(db: Connection, loop: Loop, before: Inquiry, decision: Decision) -> None:
     current = inquiries.get(db, before.id)
     if current is None or current.version != before.version:
@@ -174,6 +182,8 @@ def _commit(db: Connection, loop: Loop, before: Inquiry, decision: Decision) -> 
     closing = decision.changes.get("state", before.state) not in UNDER_WAY
     changes = decision.changes | ({"hungry_at": None} if closing else {})
     inquiries.change(db, before.id, version=before.version + 1, **changes)
+    if decision.matches is not None and _matches(db, before) > decision.matches:
+        inquiries.feed(db, [(before.campaign or "", before.subject)], loop.clock())
     for account, post, heard in decision.evidence:
         read = {"text": heard.text, "intent": "answer", "reading": heard.reading}
         replies.add(db, account, post, inquiry=before.id, earlier=True, **read)
