@@ -1,0 +1,52 @@
+"""Kill `askbot run` with SIGKILL while it faces unreliable fake servers, and count what broke."""
+
+import argparse
+import asyncio
+import random
+import sys
+from pathlib import Path
+from shutil import rmtree
+from tempfile import mkdtemp
+
+from tests.faults.communities import COMMUNITIES
+from tests.faults.harness import MOMENTS, Verdict, trial
+
+KILLS_A_TRIAL = 5  # after more, a community has used up its limits and nothing is being sent
+
+
+async def run(kills: int, seed: int, at_once: int) -> Verdict:
+    turns = asyncio.Semaphore(at_once)
+
+    async def one(number: int) -> Verdict:
+        platform = list(COMMUNITIES)[number % len(COMMUNITIES)]
+        moments = random.Random(number).sample(MOMENTS, KILLS_A_TRIAL)
+        async with turns:
+            folder = Path(mkdtemp(prefix=f"askbot-crashes-{number}-"))
+            verdict = await trial(folder, platform, moments, number)
+        if verdict.broken:
+            print(
+                f"{platform}, seed {number}: {dict(verdict.broken)}, see {folder}", file=sys.stderr
+            )
+        else:
+            print(f"{platform}, seed {number}: all promises kept", file=sys.stderr)
+            rmtree(folder)
+        return verdict
+
+    trials = range(seed, seed + -(-kills // KILLS_A_TRIAL))
+    return sum(await asyncio.gather(*map(one, trials)), Verdict())
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--kills", type=int, default=200)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--at-once", type=int, default=3, help="trials that run side by side")
+    verdict = asyncio.run(run(**vars(parser.parse_args())))
+    print(f"kills: {verdict.kills.total()} {dict(verdict.kills)}")
+    print(f"seen: {dict(verdict.seen)}")
+    print(f"promises broken: {dict(verdict.broken) or 'none'}")
+    sys.exit(bool(verdict.broken))
+
+
+if __name__ == "__main__":
+    main()
