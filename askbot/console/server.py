@@ -110,7 +110,7 @@ class _Console:
 
     async def _sign_in(self, request: web.Request, with_token: bool) -> web.Response:
         """By the link or by the form. The token then leaves the address bar."""
-        offered = Form((await request.post()).items())["token"]
+        offered = (await _posted(request))["token"]
         if not (with_token or self._access.is_token(offered)):
             wrong = bool(offered or request.query.get("token"))
             response = self._render("sign_in", 401, wrong=wrong)
@@ -153,7 +153,7 @@ class _Console:
         )
 
     async def _submit(self, page: Page, request: web.Request) -> web.Response:
-        form = Form((await request.post()).items())
+        form = await _posted(request)
         if not self._access.is_own_form(request, form["form_key"]):
             return self._trouble(403, "that form did not come from this console; nothing was done")
         if form["do"] == "preview":
@@ -174,6 +174,12 @@ class _Console:
         html = self._templates.get_template(f"{template}.html").render(values)
         body = html.encode(errors="replace")
         return web.Response(body=body, status=status, content_type="text/html", charset="utf-8")
+
+
+async def _posted(request: web.Request) -> Form:
+    """No form here uploads anything, so no other kind of body is read."""
+    is_form = request.content_type == "application/x-www-form-urlencoded"
+    return Form((await request.post()).items() if is_form else ())
 
 
 def _address(request: web.Request) -> Form:

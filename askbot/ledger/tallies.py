@@ -3,9 +3,10 @@
 Those over asks name only the columns of the index `outbox_tally`, and so never read the table.
 """
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, and_, func, select
 
 from askbot.contracts.records import Who
 
@@ -42,9 +43,11 @@ def by_inquiry(db: Connection, since: int = 0, until: int = 2**31 - 1) -> dict[i
     return {i: Tally(asked.get(i, 0), replied.get(i, 0)) for i in asked.keys() | replied.keys()}
 
 
-def _by_campaign(*counts: Any) -> Any:
+def _by_campaign(counts: Sequence[Any], *which_asks: Any) -> Any:
     """The outer join keeps SQLite to the order of `inquiries_series`, with nothing to sort."""
-    asks = inquiries.outerjoin(outbox, (outbox.c.inquiry == inquiries.c.id) & _IS_ASK)
+    asks = inquiries.outerjoin(
+        outbox, and_(outbox.c.inquiry == inquiries.c.id, _IS_ASK, *which_asks)
+    )
     return select(inquiries.c.campaign, *counts).select_from(asks).group_by(inquiries.c.campaign)
 
 
@@ -54,10 +57,10 @@ def by_arm(db: Connection, now: float) -> dict[tuple[str, bool], Tally]:
     counts = [
         func.count().filter(*of) for arm in (~control, control) for of in ([arm], [arm, in_time])
     ]
-    over = outbox.c.state == "sent", outbox.c.expires_at <= now, inquiries.c.campaign.is_not(None)
+    query = _by_campaign(counts, outbox.c.state == "sent", outbox.c.expires_at <= now)
     return {
         (campaign, arm): tally
-        for campaign, *found in db.execute(_by_campaign(*counts).where(*over))
+        for campaign, *found in db.execute(query.where(inquiries.c.campaign.is_not(None)))
         for arm, tally in ((False, Tally(*found[:2])), (True, Tally(*found[2:])))
         if tally.asks
     }
@@ -65,13 +68,13 @@ def by_arm(db: Connection, now: float) -> dict[tuple[str, bool], Tally]:
 
 def funnels(db: Connection, since: float) -> dict[str | None, Funnel]:
     """For the inquiries opened since then, by campaign. Requests are under None."""
-    query = _by_campaign(
+    stages = (
         func.count(outbox.c.inquiry),
         func.count().filter(_WENT_OUT),
         func.count(outbox.c.replied_at),
         func.count().filter(outbox.c.useful),
     )
-    found = db.execute(query.where(inquiries.c.opened_at >= since))
+    found = db.execute(_by_campaign(stages).where(inquiries.c.opened_at >= since))
     return {campaign: Funnel(*counts) for campaign, *counts in found}
 
 

@@ -7,7 +7,6 @@ from collections.abc import Callable
 from pydantic import SecretStr
 
 from askbot.config.settings import Settings
-from askbot.contracts.desk import Request
 from askbot.contracts.time import DAY, HOUR, MINUTE, WEEK, SimulatedClock
 from askbot.desk import review
 
@@ -17,7 +16,6 @@ from .starters import starter_settings
 
 WARM_UP = 2 * DAY + 2 * HOUR + 10 * MINUTE  # ends ten minutes into an inquiry
 _TICK = 0.5
-_REQUEST = "How do we rotate the Kafka certificates?"
 _COMMUNITY = {"backfill": WEEK, "poll_every": 5 * MINUTE, "people": 10_000, "posts_per_day": 6000}
 
 
@@ -26,7 +24,7 @@ def settings() -> Settings:
     starter = starter_settings()
     changes: dict[str, dict[str, object]] = {
         "security-wait": {"repeat": "0 11-20/3 * * *"},
-        "know-how": {"review": ("people", "question", "answer")},
+        "know-how": {"review": ("people", "question", "answer"), "fresh": 3 * HOUR},
     }
     busier = {"asks_per_day": 200, "quiet_days": ()}
     return starter.model_copy(
@@ -51,8 +49,6 @@ async def started(seed: int, progress: Callable[[float], None] = lambda done: No
     assert bot.simulation
     for percent in range(1, 101):
         await bot.simulation.run_until(START + WARM_UP * percent / 100)
-        if percent == 50:
-            await bot.desk.request(Request(key="demo", question=_REQUEST, look_first=False))
         # One subject's asks are approved, so that an answer is waiting for review as well.
         held = await bot.loop.ledger.read(review.queue, bot.loop)
         approvals = [review.Decision("approve", a.item) for a in held.asks if a.subject == "Kafka"]

@@ -7,7 +7,7 @@ from playwright.async_api import async_playwright
 from yarl import URL
 
 from askbot.console.server import listen_on, serve
-from askbot.testing.fixtures import database_url, stage  # noqa: F401
+from askbot.testing.fixtures import stage  # noqa: F401
 from tests.support import missing
 
 QUIET_CHROMIUM = [

@@ -3,6 +3,7 @@
 from playwright.async_api import expect
 
 from askbot.contracts.records import Who
+from askbot.testing.fixtures import database_url  # noqa: F401 (SQLite alone)
 from tests.console.browsing import MANUAL, delivering, follow, press, shows
 from tests.loop.scenes import at_the_airport, chatting, waits
 

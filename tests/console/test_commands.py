@@ -12,6 +12,7 @@ from yarl import URL
 
 from askbot.cli import app
 from askbot.contracts.errors import InputError
+from askbot.testing.fixtures import database_url  # noqa: F401 (SQLite alone)
 from tests.console.browsing import MANUAL, delivering, submit, text_of
 from tests.loop.scenes import at_the_airport
 from tests.support import askbot

@@ -10,6 +10,7 @@ from askbot.contracts.errors import NotAllowed
 from askbot.contracts.records import Who
 from askbot.desk import overview, review, workbench
 from askbot.desk.review import Decision
+from askbot.ledger import outbox, tallies
 from tests.console.browsing import MANUAL, delivering, submit, text_of
 from tests.loop.scenes import at_the_airport, chatting, waits
 
@@ -147,6 +148,21 @@ async def test_a_correction_drops_the_operators_summary(stage, chat):
     await stage.wait()
     view = await stage.inquiry()
     assert (view.state, view.answer.summary[:15]) == ("review", "About 5 minutes")
+
+
+async def test_the_lift_counts_timely_replies_in_each_arm(stage, chat):
+    await stage.start(waits(k=6, want=6))
+    at_the_airport(chat, *"abcdef")
+    await stage.wait("2m")
+    loop, asks = stage.bot.loop, (await stage.inquiry()).asks
+    for index, ask in enumerate(asks):
+        replied = {0: ask.asked_at, 2: ask.asked_at, 3: ask.asked_at, 4: ask.expires_at + 1}
+        marks = {"at_random": index < 2, "replied_at": replied.get(index)}
+        await loop.ledger.write(outbox.change, ask.id, **marks)
+    assert await loop.ledger.read(tallies.by_arm, loop.clock()) == {}  # their time is not up
+    stage.skip("2h")
+    arms = await loop.ledger.read(tallies.by_arm, loop.clock())
+    assert arms == {("wait", True): (2, 1), ("wait", False): (4, 2)}
 
 
 async def test_the_stream_drops_a_deleted_post(stage, chat):
