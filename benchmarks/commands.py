@@ -52,11 +52,11 @@ def main(data: Path) -> None:
     own, _ = run("-m", "askbot", "--help", times=7)
     against = f"importing slack-bolt {bolt:.2f} s"
     report([("`askbot --help`", f"{own:.2f} s", against, f"{own / bolt:.2f} times as long")])
-    posts = chat_posts(data)
     with TemporaryDirectory() as name:
         for command in OTHERS:
             seconds, memory = run("-m", "askbot", *command.split(), cwd=Path(name))
             report([(f"`{command}`", f"{seconds:.1f} s, {memory:.0f} MB", "", "")])
+        posts = chat_posts(data)  # only now: a child's peak memory starts from its parent's
         usual, large = Path(name, "usual"), Path(name, "large")
         copies(posts, 1, usual)
         copies(posts, 10, large)

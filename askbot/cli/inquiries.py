@@ -9,18 +9,8 @@ from .common import clip, print_table, say
 def print_exchange(view: InquiryView) -> None:
     if view.asked:
         say("Who was asked, and why", "bold")
-        print_table(
-            ("After", "Person", "Chance", "Why"),
-            [
-                (
-                    _after(view, ask.asked_at),
-                    ask.name,
-                    "-" if ask.chance is None else f"{ask.chance:.0%}",
-                    ask.reason,
-                )
-                for ask in view.asked
-            ],
-        )
+        rows = [(_after(view, ask.asked_at), ask.name, ask.reason) for ask in view.asked]
+        print_table(("After", "Person", "Why"), rows)
         say()
     if view.replies:
         say("What came back", "bold")

@@ -81,7 +81,7 @@ def _print_rates(trials: Mapping[str, SimulatedTrial]) -> None:
                 _accuracy(trial),
             )
         )
-    print_table(("Strategy", "Answered", "Asks", "Each", "Replied", "Against the truth"), rows)
+    print_table(("Strategy", "Answered", "Asks", "Each", "Replied", "Accuracy"), rows)
 
 
 def _accuracy(trial: SimulatedTrial) -> str:

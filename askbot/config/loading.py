@@ -1,7 +1,9 @@
 """Read the configuration file, with the environment and `.env` laid over it."""
 
 import os
+import re
 import tomllib
+import unicodedata
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -25,7 +27,7 @@ def load_settings(path: str | Path, environment: bool = True) -> Settings:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"{path}: a configuration may be 1 MB at most")
-        values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        values = tomllib.loads(text := path.read_text(encoding="utf-8-sig"))
         variables = {**dotenv_values(path.parent / ".env", encoding="utf-8-sig"), **os.environ}
     except FileNotFoundError:
         raise InputError(f"{path}: no such file; `askbot init` writes a starter") from None
@@ -34,10 +36,21 @@ def load_settings(path: str | Path, environment: bool = True) -> Settings:
     except UnicodeDecodeError:
         raise InputError(f"{path}: save it, and any .env beside it, as UTF-8") from None
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"{path}: not valid TOML: {error}") from None
+        raise InputError(
+            f"{path}: not valid TOML: {error}{_stray_character(text, str(error))}"
+        ) from None
     _overlay(values, variables if environment else {})
     _anchor(values, path.parent.resolve())
     return validate(Settings, values, f"{path}:", context=TYPED)
+
+
+def _stray_character(text: str, error: str) -> str:
+    """Curly quotes and no-break spaces come with pasted text, and look like the right thing."""
+    place = re.search(r"line (\d+), column (\d+)", error)
+    character = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1] if place else ""
+    if character.isascii():
+        return ""
+    return f"; retype the {unicodedata.name(character, 'character').lower()} there as a plain one"
 
 
 def _overlay(values: dict[str, Any], variables: Mapping[str, str | None]) -> None:

@@ -56,6 +56,7 @@ _NEXT = union_all(
     ),
     select(func.min(marks.c.at)).where(_RECURRING),
 )
+_ANY_INQUIRY = select(func.min(inquiries.c.due_at)).where(inquiries.c.due_at.is_not(None))
 
 
 def due(db: Connection, now: float) -> list[Step]:
@@ -65,6 +66,11 @@ def due(db: Connection, now: float) -> list[Step]:
 def next_due(db: Connection) -> float:
     """When anything but a poll is next due."""
     return min((at for at in db.scalars(_NEXT) if at is not None), default=float("inf"))
+
+
+def is_idle(db: Connection) -> bool:
+    """Is no inquiry under way?"""
+    return db.scalar(_ANY_INQUIRY) is None
 
 
 def postpone(db: Connection, step: Step, until: float, problem: str) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
-from askbot.contracts.time import SimulatedClock
+from askbot.contracts.time import HOUR, SimulatedClock
 from askbot.ledger import Connection, accounts, agenda
 from askbot.loop import steps
 from askbot.loop.context import Loop
@@ -47,12 +47,18 @@ class SimulatedRunner:
         return False
 
     def _next_moment(self, db: Connection) -> float:
-        """A poll that would find nothing is skipped, unless there is other work to follow it."""
-        moments = [agenda.next_due(db)]
+        """Polls are skipped while they would find nothing, or nothing that could be acted on.
+
+        A poll that is due still comes before any other step, so no decision is the worse for it.
+        """
+        moments, campaigns = [agenda.next_due(db)], self.loop.settings.campaigns.values()
+        between_slots = all(campaign.repeat for campaign in campaigns) and agenda.is_idle(db)
         for name, account in self.loop.accounts.items():
             row, news = accounts.get(db, name), account.adapter.next_event()
-            failing = news is None or row.caught_up_at is None
-            moments.append(max(row.due_at or 0.0, 0.0 if failing else news or 0.0))
+            due_at = row.due_at or 0.0
+            if news is not None and row.caught_up_at is not None:
+                due_at = max(due_at + HOUR * between_slots, news)
+            moments.append(due_at)
         return min(moments)
 
 

@@ -60,12 +60,14 @@ def config(tmp_path):
         ("{{ subject }}", "{{ subject | center(999999999) }}", "no filter 'center'"),
         ("{{ subject }}", "{{" + "(" * 1500 + "1" + ")" * 1500 + "}}", "not a valid template"),
         ("{{ subject }}", "x" * 3970, "question: on forum, the question is too long"),
+        ('"duration"', "“duration”", "retype the left double quotation mark there"),
+        ("answer = ", "answer =\xa0", "retype the no-break space there"),
         ('"duration"', "duration", "not valid TOML: Invalid value (at line 10"),
     ],
     ids=lambda value: value[:20],
 )
 def test_an_error_names_the_file_the_key_and_the_cure(config, old, new, message):
-    config.write_text(GOOD.replace(old, new))
+    config.write_text(GOOD.replace(old, new), encoding="utf-8")
     with pytest.raises(InputError) as error:
         Bot.from_config(config)
     assert str(error.value).startswith(str(config))
