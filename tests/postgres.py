@@ -23,3 +23,9 @@ def new_database():
             yield make_url(server).set(database=name).render_as_string(hide_password=False)
         finally:
             admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+def drop_connections(db):
+    """Everyone else's to this database, as a restart of the server would."""
+    others = "pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()"
+    assert db.exec_driver_sql(f"SELECT pg_terminate_backend(pid) FROM {others}").all()

@@ -93,7 +93,7 @@ class SlackAdapter(Adapter):
     async def backfill(self, since: float, cursor: str | None) -> Batch:
         return await self._sweeper.backfill(since, cursor)
 
-    async def sent_since(self, since: float, cursor: str | None) -> SentPage:
+    async def sent_since(self, since: float, cursor: str | None) -> SentPage | None:
         return await sent_since(self._reader, since, cursor)
 
     async def audit(self, posts: Sequence[Post]) -> Batch:

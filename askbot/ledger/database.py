@@ -55,8 +55,10 @@ class Ledger:
             if is_missing(self._url):
                 _create_private(Path(str(self.engine.url.database)))
             self.transact(True, bring_up_to_date, self.name)
-        except BaseException:
+        except BaseException as error:
             self.close()
+            if isinstance(error, ProgrammingError):  # the role may not create or read tables
+                raise InputError(f"database: {self.unavailable(error)}") from None
             raise
 
     def transact(self, writes: bool, work: Work[P, T], *args: P.args, **kwargs: P.kwargs) -> T:

@@ -88,7 +88,7 @@ class LiveRunner:
             try:
                 for step in await self._due():
                     lanes[_lane(step)].append(step)
-            except LedgerUnavailable as error:
+            except Exception as error:  # if this task ended, the bot would stay up and do nothing
                 await self._wait_out(error)
             for lane, work in lanes.items():
                 if lane not in self._lanes:
@@ -104,18 +104,18 @@ class LiveRunner:
                 if not self._stopping and await steps.do(self._loop, step):
                     moved = True
                     self._wake.set()
-        except LedgerUnavailable as error:
+        except Exception as error:
             await self._wait_out(error)
         finally:
             del self._lanes[lane]
         if moved:
             self._wake.set()
 
-    async def _wait_out(self, error: LedgerUnavailable) -> None:
+    async def _wait_out(self, error: Exception) -> None:
         """Said once a minute, since the log may share the disk that is full."""
         if time.monotonic() - self._complained_at > MINUTE:
             self._complained_at = time.monotonic()
-            log.error("%s; nothing is sent or acknowledged until it is back", error)
+            log.error("%s; work waits, and is tried again", self._loop.describe(error))
         await asyncio.sleep(_LEDGER_RETRY)
 
     async def _listen(self, account: Account, desk: Desk) -> None:
@@ -128,6 +128,8 @@ class LiveRunner:
                     "%s: polling only, for now: %s", account.name, self._loop.describe(error)
                 )
                 await asyncio.sleep(retry_wait(error, failures, account.name))
+            except LedgerUnavailable as error:
+                await self._wait_out(error)
 
 
 def _lane(step: steps.Step) -> tuple[str, str]:

@@ -90,6 +90,7 @@ class WorkerRunner(LiveRunner):
             await task
 
     async def _due(self) -> list[steps.Step]:
+        self._was_leading &= self._presence.leads  # it ends with a lost connection
         alive = await off_loop(self._presence.check_in)
         if not await self._follow_the_lead():
             return []

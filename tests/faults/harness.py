@@ -162,7 +162,7 @@ async def trial(folder, platform, moments, seed, database=None, first="", patien
         await kill(await site.start_listening(first=first))  # a first start reads no past
         spoil(community, seed)
         for moment in moments:
-            if moment in AT_SEND and not any(ask.state == "queued" for ask in site.asks()):
+            if moment in AT_SEND and sum(ask.state == "queued" for ask in site.asks()) < 3:
                 await crowd.bring_up_a_subject()
             crowd.starts.append(time.time())
             calls, process = len(community.calls), await site.start(first=first)

@@ -53,7 +53,9 @@ class Site:
             await kill(process)
 
     def write_config(self):
-        self.config.write_text("".join(f"{k} = {toml(v)}\n" for k, v in self.settings.items()))
+        draft = self.folder / "draft.toml"  # a process that is starting must never see half of it
+        draft.write_text("".join(f"{k} = {toml(v)}\n" for k, v in self.settings.items()))
+        draft.replace(self.config)
 
     async def start(self, *arguments, first=""):
         """`first` is Python to run in the process before the command."""

@@ -1,8 +1,13 @@
 """The short, seeded run of `benchmarks.crashes`, and proof that it can fail."""
 
+import random
+import time
+
 import pytest
 
-from tests.faults.harness import AT_SEND, trial
+from tests.faults.communities import QUESTION
+from tests.faults.harness import AT_SEND, Crowd, trial
+from tests.faults.site import SUBJECTS
 
 RESENDS = """
 from askbot.loop import outbox
@@ -30,7 +35,7 @@ async def test_kills_on_slack_break_no_promise(tmp_path):
 @pytest.mark.parametrize(
     ("sabotage", "caught"),
     [
-        (RESENDS, {"asked twice", "limit exceeded"}),
+        (RESENDS, {"asked twice"}),
         (f"{SAYS_IT_STOPPED}\n{SKIPS_REPLIES}", {"opt-out forgotten", "reply lost"}),
     ],
     ids=["outbox", "collect"],
@@ -39,3 +44,13 @@ async def test_the_harness_catches_a_broken_bot(tmp_path, sabotage, caught):
     moments = ["sent, no response"] * 2
     verdict = await trial(tmp_path, "slack", moments, 3, first=sabotage, patience=20, grace=2)
     assert caught <= set(verdict.broken)
+
+
+async def test_the_harness_catches_asks_past_a_limit_or_a_stop(site, forum):
+    crowd = Crowd(site, random.Random(0))
+    person = crowd.people[0]
+    crowd.stops[person], crowd.starts = time.time() - 2, [time.time() - 1]
+    for subject in SUBJECTS[:3]:
+        forum.message("askbot", f"{QUESTION} {subject}? <!-- askbot ask-{subject} -->", to=person)
+    broken = (await crowd.judge(grace=0)).broken
+    assert broken == {"limit exceeded": 1, "asked after a stop": 3, "opt-out forgotten": 1}

@@ -11,6 +11,7 @@ from askbot.loop import monitor
 from tests.fakes.server import Fault
 from tests.faults.communities import Workspace
 from tests.faults.site import Site
+from tests.postgres import drop_connections
 
 
 async def test_sigterm_lets_a_send_finish_and_starts_no_other(site, forum):
@@ -89,10 +90,8 @@ async def test_a_send_that_a_locked_ledger_cannot_record_is_not_repeated(
 
 
 async def test_a_dropped_connection_to_postgres_is_made_again(forum, tmp_path, postgres_url):
-    drop = """SELECT pg_terminate_backend(pid) FROM pg_stat_activity
-        WHERE datname = current_database() AND pid <> pg_backend_pid()"""
     async with Site(tmp_path, forum, postgres_url) as site, site.embedded():
-        assert site.read(lambda db: db.exec_driver_sql(drop).all())
+        site.read(drop_connections)
         await forum.chat("ana", "Just landed in Oslo")
         assert len(await site.until(forum.asks)) == 1
 

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from askbot.contracts.messages import STOP_PHRASE
-from askbot.ledger import accounts, inquiries, marks, outbox
+from askbot.ledger import accounts, inquiries, marks
 from tests.fakes.server import Fault
 from tests.faults.site import Site, kill
 from tests.postgres import new_database
@@ -36,8 +36,7 @@ async def test_nobody_is_asked_again_after_a_restore(community, tmp_path):
         await community.chat(ana, "Just landed in Oslo")
         await site.until(site.asks)
         await site.command("backup", "saved.db")  # Oslo is open, and Ana's ask is queued
-        site.write(marks.clear, "paused", marks.EVERYTHING)
-        site.write(outbox.wake_queued, 0.0)
+        await site.command("resume")
         await community.chat(ben, "Just landed in Oslo")
         await community.chat(cy, "Just landed in Lima")  # an inquiry that the backup never saw
         await site.until(lambda: len(community.asks()) == 3)

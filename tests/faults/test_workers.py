@@ -5,11 +5,14 @@ import random
 import re
 import signal
 
+import pytest
 from sqlalchemy import text
 
-from askbot.ledger import accounts
+from askbot.contracts.errors import InputError
+from askbot.ledger import Ledger, accounts
 from tests.faults.harness import A_DAY, Crowd, kill_at, spoil
 from tests.faults.site import Site, kill
+from tests.postgres import drop_connections
 
 POSTS_GAP, POSTS_BURST = 5, 5  # the Discourse adapter's limit on one endpoint
 
@@ -85,3 +88,21 @@ async def test_a_frozen_leader_loses_the_lead_and_rejoins(forum, tmp_path, postg
 
 async def test_workers_refuse_sqlite(site):
     assert "postgresql://" in (await site.command("worker", expect=2)).stderr
+
+
+async def test_workers_start_together_and_outlive_their_connections(forum, tmp_path, postgres_url):
+    async with Site(tmp_path, forum, postgres_url) as site:
+        site.settings["console"]["listen"] = "127.0.0.1:0"
+        for flags in (["--console"], []):
+            await site.start("worker", *flags)
+        await site.until(lambda: site.log.count(" running ") == 2)
+        await site.caught_up()
+        site.read(drop_connections)
+        await forum.chat("ana", "Just landed in Oslo")
+        await site.until(lambda: forum.asks() and site.log.count(" leads") == 2)
+        assert site.log.count("Console: ") == 1 and "Traceback" not in site.log
+
+
+def test_a_role_that_may_not_create_tables_is_told_so(postgres_url):
+    with pytest.raises(InputError, match="permission denied for schema public"):
+        Ledger(f"{postgres_url}?options=-crole%3Dpg_read_all_data")
