@@ -55,8 +55,7 @@ def _print_queue(queue: "Queue") -> None:
     for ask in (*queue.asks, *queue.drafts):
         draft = ", a draft for you to send" if ask in queue.drafts else ""
         say(f"{ask.item}  {ask.campaign} {ask.subject}: to {ask.name or 'everyone'}{draft}", "bold")
-        chance = "" if ask.chance is None else f"{ask.chance:.0%} to reply; "
-        say(f"  Why: {chance}{ask.reason}")
+        say(f"  Why: {clip(ask.reason, 400)}")
         if ask.post:
             say(f"  They posted: {clip(ask.post.text, 200)}")
         say(f"  Question: {clip(ask.question, 4000)}")
