@@ -24,7 +24,7 @@ DECODE = "import json, sys\nfor line in open(sys.argv[1], encoding='utf-8'): jso
 
 async def stored_rate(config: Path, posts: Sequence[Post]) -> float:
     """Each page is one synchronous commit of its posts and their matches."""
-    async with aclosing(Bot.from_config(config)) as bot:
+    async with aclosing(Bot.from_config(config, campaigns=True)) as bot:
         await steps.start(bot.loop)
         start = time.perf_counter()
         for first in range(0, len(posts), 100):

@@ -76,7 +76,9 @@ def post_texts(topic: Topic, subject: str) -> list[str]:
     aliases = topic.interest.subjects.get(subject, ())
     places = [f" at {subject if alias == subject.lower() else alias}" for alias in aliases]
     places = places or [f" at {subject}" if subject else ""]
-    terms = topic.terms if topic.interest.terms or not subject else ("things",)
+    terms = topic.terms
+    if subject and not topic.interest.terms:  # the subject is all that there is to post about
+        terms, places = aliases or (subject,), [""]
     required = "".join(f" {term}" for term in topic.interest.required)
     phrases = [term + required + place for term in terms for place in places]
     return [form.format(phrase) for form in ON_TOPIC for phrase in phrases]

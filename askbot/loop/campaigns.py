@@ -7,7 +7,7 @@ from askbot.config.plugins import load_strategy
 from askbot.config.schedule import Schedule
 from askbot.config.settings import Goal
 from askbot.contracts.messages import plain
-from askbot.ledger import Connection, inquiries, marks
+from askbot.ledger import Connection, inquiries, marks, posts
 from askbot.ledger.posts import Match
 from askbot.ledger.rows import Brief, Inquiry
 from askbot.writing.asks import campaign_question
@@ -33,6 +33,8 @@ def schedule(db: Connection, loop: Loop) -> None:
             next_slot = Schedule(campaign.repeat, loop.settings.timezone).after(now)
             missed = due.get(name, next_slot) <= now
             marks.put(db, "campaign", name, now if missed else next_slot)
+        else:
+            marks.put(db, "campaign", name, now)
 
 
 def on_schedule(db: Connection, loop: Loop, name: str) -> None:
@@ -40,6 +42,9 @@ def on_schedule(db: Connection, loop: Loop, name: str) -> None:
     campaign, now = loop.settings.campaigns.get(name), loop.clock()
     if campaign is None or campaign.repeat is None:
         marks.clear(db, "campaign", name)
+        if campaign:  # posts may have matched while no process was running campaigns
+            subjects, since = campaign.watch.subjects or [""], now - campaign.fresh_for
+            _open_once(db, loop, [(name, s) for s in subjects if posts.matched(db, name, s, since)])
         return
     slots = Schedule(campaign.repeat, loop.settings.timezone)
     marks.put(db, "campaign", name, slots.after(now))
@@ -50,15 +55,23 @@ def on_schedule(db: Connection, loop: Loop, name: str) -> None:
                 _open(db, loop, key, name, subject, slot + campaign.within)
 
 
-def on_matches(db: Connection, loop: Loop, account: str, found: Sequence[Match]) -> None:
-    now, campaigns = loop.clock(), loop.settings.campaigns
+def on_matches(db: Connection, loop: Loop, found: Sequence[Match]) -> None:
     topics = dict.fromkeys((match.campaign, match.subject) for match in found)
-    inquiries.feed(db, topics, now)
-    once = {once_key(*topic): topic for topic in topics if not campaigns[topic[0]].repeat}
-    used = inquiries.used_keys(db, once) if once else set()
-    for key, (name, subject) in once.items():
+    inquiries.feed(db, topics, loop.clock())
+    once = [topic for topic in topics if not loop.settings.campaigns[topic[0]].repeat]
+    if loop.run_campaigns:
+        _open_once(db, loop, once)
+    else:  # leave it to a process that does run them
+        for name in {name for name, _ in once}:
+            marks.put(db, "campaign", name, loop.clock())
+
+
+def _open_once(db: Connection, loop: Loop, topics: Sequence[tuple[str, str]]) -> None:
+    keys = {once_key(*topic): topic for topic in topics}
+    used = inquiries.used_keys(db, keys) if keys else set()
+    for key, (name, subject) in keys.items():
         if key not in used and name not in marks.of(db, "paused"):
-            _open(db, loop, key, name, subject, now + campaigns[name].within)
+            _open(db, loop, key, name, subject, loop.clock() + loop.settings.campaigns[name].within)
 
 
 def by_hand(db: Connection, loop: Loop, name: str, subject: str) -> None:

@@ -5,6 +5,7 @@ from functools import partial
 from itertools import count
 from typing import Any
 
+from msgspec.structs import replace
 from pydantic import InstanceOf
 
 from askbot.contracts.adapter import Adapter, Batch, Host, Rules
@@ -32,13 +33,13 @@ class ScriptedPlatform:
         self._ids = count(1)
 
     def join(self, person: str, **profile: Any) -> None:
-        self.people[person] = Person(person, **{"name": person.title(), "handle": person} | profile)
+        self.people[person] = replace(Person(person, person.title(), person), **profile)
 
     def post(self, author: str, text: str, **fields: Any) -> Post:
         if author not in self.people:
             self.join(author)
-        defaults = {"id": f"p{next(self._ids)}", "created_at": self.clock(), "channel": "general"}
-        self.events.append(post := Post(author=author, text=text, **defaults | fields))
+        post = replace(Post(f"p{next(self._ids)}", author, self.clock(), text, "general"), **fields)
+        self.events.append(post)
         return post
 
     def tell(self, author: str, text: str, **fields: Any) -> Post:

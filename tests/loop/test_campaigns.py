@@ -223,3 +223,14 @@ async def test_status_counts_asks_and_replies(stage, chat):
     await stage.wait()
     (line,) = (await stage.bot.loop.ledger.read(status, stage.clock.now)).inquiries
     assert (line.asks, line.replies, line.value) == (2, 1, pytest.approx(900))
+
+
+async def test_a_process_that_serves_only_requests_leaves_campaigns_to_another(stage, chat):
+    await stage.start(waits())
+    stage.bot.loop.run_campaigns = False
+    at_the_airport(chat, "ann")
+    await stage.wait()
+    assert await stage.inquiries() == []
+    stage.bot.loop.run_campaigns = True
+    await stage.wait("1s")
+    assert chat.asked == ["ann"]
