@@ -8,7 +8,6 @@ from askbot.ledger.rows import Outgoing
 from askbot.ledger.views import inquiry_views
 from askbot.loop import consent, erasure
 from askbot.loop.gate import Gate
-from askbot.loop.notes import profile
 
 from .base import DeskBase
 
@@ -39,11 +38,8 @@ class Personal(DeskBase):
         await self._act(lambda db: self._signal(db, by, ask, "pass", "I don't know.", ()))
 
     async def refer(self, by: Who, ask: str, person: str) -> None:
-        def refer(db: Connection) -> None:
-            text = f"Ask {profile(db, Who(by.account, person)).label}."
-            self._signal(db, by, ask, "referral", text, (person,))
-
-        await self._act(refer)
+        text = "Ask the person whom I suggested."  # a name here would outlive `forget`
+        await self._act(lambda db: self._signal(db, by, ask, "referral", text, (person,)))
 
     def _signal(
         self, db: Connection, by: Who, key: str, intent: str, text: str, referrals: tuple[str, ...]

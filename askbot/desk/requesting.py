@@ -104,15 +104,8 @@ class Requesting(DeskBase):
         await self._act(proceed)
 
     async def cancel(self, inquiry: int, by: Who | None = None) -> None:
-        def cancel(db: Connection) -> None:
-            case, now = case_for(db, inquiry, by), self.loop.clock()
-            if case.inquiry.state in (*UNDER_WAY, "review"):
-                for row in case.messages:
-                    if row.purpose in ("ask", "call"):
-                        outbox.withdraw(db, row, "rejected", "the inquiry was cancelled")
-                inquiries.wake(db, inquiry, now, state="cancelled", closed_at=now)
-
-        await self._act(cancel)
+        now = self.loop.clock()
+        await self._act(lambda db: requests.cancel(db, case_for(db, inquiry, by).inquiry, now))
 
     async def rate(self, inquiry: int, helpful: bool, by: Who | None = None) -> None:
         """The verdict goes on the record of each person who answered, which strategies weigh."""

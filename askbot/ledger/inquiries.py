@@ -10,7 +10,7 @@ from askbot.contracts.records import Who
 from askbot.contracts.views import OUT, PENDING
 
 from . import sql
-from .rows import Incoming, Inquiry, Outgoing
+from .rows import REMOVED, Incoming, Inquiry, Outgoing
 from .schema import inquiries, outbox, replies
 
 _now = bindparam("now", type_=inquiries.c.due_at.type)
@@ -109,6 +109,14 @@ def in_state(db: Connection, state: str) -> list[Inquiry]:
 
 def requested_by(db: Connection, whos: Collection[Who], limit: int | None) -> list[Inquiry]:
     return latest(db, limit, inquiries.c.requester.in_(whos))
+
+
+def requests_on(db: Connection, account: str, before: float) -> list[Inquiry]:
+    """Those opened by then that still hold their question."""
+    worded = inquiries.c.campaign.is_(None), inquiries.c.audience != REMOVED
+    return latest(
+        db, None, *worded, inquiries.c.account == account, inquiries.c.opened_at <= before
+    )
 
 
 def count_requests(db: Connection, whos: Collection[Who], since: float) -> int:

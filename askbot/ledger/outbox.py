@@ -11,7 +11,7 @@ from askbot.contracts.views import PENDING, UNDER_WAY, MessageState
 
 from . import sql
 from .rows import Outgoing
-from .schema import inquiries, outbox
+from .schema import inquiries, outbox, posts
 
 
 class PastAsk(NamedTuple):
@@ -40,7 +40,8 @@ _LISTENING = (
     .where(
         sql.among(outbox.c.thread, "threads"),
         outbox.c.account + "" == bindparam("account"),  # keeps to the index on threads
-        inquiries.c.state.concat("").in_(UNDER_WAY),
+        inquiries.c.state.concat("").in_(UNDER_WAY)
+        | ((outbox.c.purpose + "" == "ask") & (outbox.c.expires_at + 0 > bindparam("since"))),
         outbox.c.claimed_at.is_not(None),
     )
 )
@@ -102,11 +103,21 @@ def count_held(db: Connection) -> dict[int, int]:
 
 
 def listening(
-    db: Connection, account: str, threads: Collection[str]
+    db: Connection, account: str, threads: Collection[str], since: float
 ) -> set[tuple[str, Who | None]]:
-    """Whose posts in which threads may be replies, though not to the bot. None is anyone's."""
-    found = db.execute(_LISTENING, {"account": account, "threads": list(threads)})
+    """Whose posts in which threads may be replies, though not to the bot. None is anyone's.
+
+    Once an inquiry has closed, only those count whose ask ran until after `since`.
+    """
+    found = db.execute(_LISTENING, {"account": account, "threads": list(threads), "since": since})
     return {(thread, who if purpose == "ask" else None) for thread, purpose, who in found}
+
+
+def orphaned(db: Connection, account: str) -> list[Outgoing]:
+    """Asks that point to a post which is no longer stored."""
+    stored = select(posts.c.id).filter_by(account=account, id=outbox.c.evidence).exists()
+    pointing = outbox.c.account == account, _IS_ASK, outbox.c.evidence.is_not(None)
+    return sql.records(Outgoing, db.execute(outbox.select().where(*pointing, ~stored)))
 
 
 def receipts(db: Connection, account: str, since: float) -> list[Receipt]:

@@ -10,7 +10,7 @@ from askbot.contracts.records import Person, Who
 
 from . import sql
 from .rows import Consent
-from .schema import consents, links, people
+from .schema import consents, links, people, posts
 
 _other = links.alias()
 _LINKED = (
@@ -44,6 +44,12 @@ def store(db: Connection, account: str, revision: int, profiles: Iterable[Person
 
 def erase(db: Connection, who: Who, revision: int) -> None:
     sql.change(db, people, who, revision=revision, handle="", body=None)
+
+
+def without_posts(db: Connection, account: str) -> list[Who]:
+    authors = set(db.scalars(select(posts.c.author).filter_by(account=account).distinct()))
+    known = select(people.c.who).where(people.c.account == account, people.c.body.is_not(None))
+    return [who for who in db.scalars(known) if who.person not in authors]
 
 
 def changed(db: Connection, account: str, first: int, last: int) -> dict[str, Person | None]:

@@ -9,7 +9,7 @@ from askbot.contracts.records import Post, Who
 from askbot.contracts.time import DAY
 
 from . import sql
-from .rows import Incoming
+from .rows import REMOVED, Incoming
 from .schema import replies
 
 PRESSED = "pressed/"
@@ -18,6 +18,7 @@ PRESSED = "pressed/"
 _OF_POSTS = replies.select().where(
     sql.among(replies.c.post_id, "posts"), replies.c.account == bindparam("account")
 )
+_WORDED = replies.c.text != REMOVED
 _UNREAD = select(replies.c.who).where(replies.c.due_at.is_not(None))
 
 
@@ -56,8 +57,14 @@ def unread(db: Connection) -> set[Who]:
 
 def latest_posts(db: Connection, account: str, since: float, limit: int) -> list[Post]:
     cited = replies.c.account == account, replies.c.at > since, replies.c.inquiry.is_not(None)
-    query = select(replies.c.post).where(*cited).order_by(replies.c.id.desc()).limit(limit)
+    query = select(replies.c.post).where(*cited, _WORDED).order_by(replies.c.id.desc()).limit(limit)
     return [post for post in db.scalars(query) if not post.id.startswith(PRESSED)]
+
+
+def older(db: Connection, account: str, before: float) -> list[Incoming]:
+    """Those that have been read, and still hold their words."""
+    old = replies.c.account == account, replies.c.at < before, replies.c.due_at.is_(None)
+    return sql.records(Incoming, db.execute(replies.select().where(*old, _WORDED)))
 
 
 def any_due(db: Connection, account: str, now: float) -> bool:

@@ -10,6 +10,9 @@ from askbot.contracts.messages import Message, Purpose, Receipt, Why
 from askbot.contracts.records import PUBLIC, Post, Question, Who
 from askbot.contracts.views import InquiryState, MessageState
 
+REMOVED = "(removed)"
+"""Stands for words that were deleted, forgotten or have expired."""
+
 
 class AccountRow(Struct, frozen=True):
     name: str

@@ -196,7 +196,7 @@ def _commit(db: Connection, loop: Loop, before: Inquiry, decision: Decision) -> 
     if closing:
         _close(db, before, case)
         report.results(db, loop, case, before, decision.progress)
-    report.to_requester(db, loop, case)
+    report.to_requester(db, loop, case, decision.progress.cited)
 
 
 def _close(db: Connection, before: Inquiry, case: Case) -> None:

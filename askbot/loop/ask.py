@@ -128,7 +128,7 @@ def check_length(loop: Loop, inquiry: Inquiry) -> None:
     """Refuse a question that would not fit, before anything is opened."""
     for account in inquiry.brief.accounts:
         if loop.accounts[account].adapter.rules.unprompted or inquiry.campaign:
-            post = Post("1", _LONGEST_NAME.id, 0.0, "")
+            post = Post("1", _LONGEST_NAME.id, 0.0, "word " * 100)
             pick = Pick(post.author, "")
             choice = Choice(
                 account=account, person=_LONGEST_NAME, pick=pick, why="posted", post=post

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from askbot.contracts.errors import InputError, NotAllowed, PlatformError
 from askbot.contracts.records import Who
-from askbot.contracts.time import DAY, HOUR
+from askbot.contracts.time import DAY, HOUR, WEEK, parse_span
 from askbot.contracts.views import UNDER_WAY
 from askbot.ledger import Connection, accounts, inquiries, outbox, people, posts, replies
 from askbot.ledger.rows import Incoming
@@ -17,6 +17,10 @@ from .matching import Subject, is_question, subject_of
 from .outbox import look_for
 
 _LEADING_MENTIONS = re.compile(r"^(?:\s*@[\w.-]+[,:]?)+\s*")
+_COMMAND = re.compile(
+    r"(?:[/@][\w.-]+[,:]? )?(?:help|status|(snooze)(?: for)?(?: (\d{1,3} ?[a-z]{1,7}))?)[.!]?",
+    re.IGNORECASE,
+)
 _NOT_BEFORE_FIRST_START = HOUR / 4
 
 
@@ -86,19 +90,45 @@ def _act(db: Connection, loop: Loop, reply: Incoming, subject: Subject, heard: U
         return
     profile = people.profiles(db, [who]).get(who)
     deleted = posts.known(db, reply.account, [post.id]).get(post.id, post) is None
+    news = first_reading and heard.intent != "stop"
     if deleted or who in people.forgotten(db) or (profile and profile.is_bot):
         replies.remove(db, [reply])
+    elif news and (_has_moved_on(reply, subject) or _obey(db, loop, reply)):
+        replies.change(db, reply.id, intent="chatter")
     elif subject.case is None:
-        if first_reading and heard.intent != "stop":
+        if news:
             _unprompted(db, loop, reply, heard)
     elif who == subject.case.inquiry.requester and not reply.earlier:
-        relayed = first_reading and conversation.relay_response(db, loop, subject.case, reply)
-        if first_reading and not relayed and post.to_bot and is_question(heard.text):
+        relayed = news and conversation.relay_response(db, loop, subject.case, reply)
+        if news and not relayed and post.to_bot and is_question(heard.text):
             _unprompted(db, loop, reply, Understood("question", heard.text))
     elif subject.rivals and heard.intent != "stop" and _has_buttons(loop, reply.account):
         conversation.ask_which(db, loop, reply, subject.rivals)
     else:
         _file(db, loop, reply, subject, heard)
+
+
+def _has_moved_on(reply: Incoming, subject: Subject) -> bool:
+    """They have had their say, the inquiry is over, and they are talking to others."""
+    over = subject.case is not None and subject.case.inquiry.state not in UNDER_WAY
+    return over and not reply.post.to_bot and bool(subject.ask and subject.ask.useful is not None)
+
+
+def _obey(db: Connection, loop: Loop, reply: Incoming) -> bool:
+    """A command that was typed as a message is not an answer. In a thread, "status" may be."""
+    post = reply.post
+    command = _COMMAND.fullmatch(post.text.strip()) if post.to_bot else None
+    if command is None or (not command[1] and post.thread not in (None, post.id)):
+        return False
+    if command[1]:
+        span = WEEK
+        with suppress(ValueError):
+            span = parse_span(command[2] or "")
+        people.change_consent(db, reply.who, snoozed_until=reply.at + span)
+        conversation.respond(db, loop, reply, "snoozed", span=span)
+    else:
+        conversation.respond(db, loop, reply, "help", once_a_day=True)
+    return True
 
 
 def _has_buttons(loop: Loop, account: str) -> bool:

@@ -3,7 +3,7 @@
 from askbot.contracts.records import Who
 from askbot.ledger import Connection, inquiries, outbox, people
 
-from . import gate
+from . import gate, requests
 from .context import Loop
 
 
@@ -16,6 +16,8 @@ def stop(db: Connection, loop: Loop, who: Who, at: float) -> None:
     for message in messages:
         if outbox.withdraw(db, message, "rejected", "they asked the bot to stop"):
             inquiries.wake(db, message.inquiry, now)
+    for request in inquiries.requested_by(db, identities, None):
+        requests.cancel(db, request, now)  # its answer could no longer be brought to them
     if since is None and any(m.purpose == "ask" and m.claimed_at for m in messages):
         gate.note_trouble(db, loop.settings, who.account, "opt-out", now)
 

@@ -70,9 +70,11 @@ def _reusable_replies(db: Connection, inquiry: Inquiry, now: float) -> list[tupl
         alike = wanted and len(wanted & theirs) >= ALIKE * len(wanted | theirs)
         same_numbers = numbers == set(re.findall(r"\d+", other.brief.question))
         if alike and same_numbers and (case := inquiries.load(db, other.id)):
+            said = other.answer.statements if other.answer else ()
+            cited = {cite for statement in said for cite in statement.cites}  # not taken back
             return [
                 (reply.account, reply.post)
                 for reply in case.replies
-                if reply.reading and not reply.excluded and reply.at > now - REUSE_FOR
+                if str(reply.id) in cited and reply.at > now - REUSE_FOR
             ]
     return []

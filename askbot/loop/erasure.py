@@ -1,17 +1,21 @@
-"""Take a deleted post, or a whole person, out of everything that the ledger holds."""
+"""Take a deleted or expired post, or a whole person, out of everything that the ledger holds."""
 
+import math
+import re
 from collections.abc import Collection, Sequence
 
 from msgspec.structs import replace
 
 from askbot.contracts.answers import Answer
-from askbot.contracts.messages import Text
+from askbot.contracts.messages import Quote, Text
 from askbot.contracts.records import Who
-from askbot.contracts.views import UNDER_WAY
+from askbot.contracts.views import PENDING, UNDER_WAY
 from askbot.ledger import Connection, accounts, inquiries, outbox, people, posts, replies
-from askbot.ledger.rows import Incoming, Outgoing
+from askbot.ledger.inquiries import Case
+from askbot.ledger.rows import REMOVED, Incoming, Inquiry, Outgoing
 
-REMOVED = "(removed)"
+EXPIRED = "The replies behind this answer have expired."
+_QUOTES_A_POST = re.compile(r"{{[^}]*\bpost\b")
 
 
 def delete_posts(
@@ -23,9 +27,45 @@ def delete_posts(
         # What has not been read yet may be a stop, which still counts.
         _retract(db, [reply for reply in gone if reply.intent or not reply.post.to_bot], now)
         for ask in outbox.where(db, "about", post):
-            is_ask = ask.account == account and ask.purpose == "ask"
-            if is_ask and outbox.withdraw(db, ask, "expired", "their post was deleted"):
-                inquiries.wake(db, ask.inquiry, now)
+            if ask.account == account and ask.purpose == "ask":
+                _unquote(db, ask)
+                if outbox.withdraw(db, ask, "expired", "their post was deleted"):
+                    inquiries.wake(db, ask.inquiry, now)
+    for request in inquiries.requests_on(db, account, math.inf):
+        if request.brief.origin in ids:
+            _erase_question(db, request)
+            inquiries.wake(db, request.id, now)
+
+
+def expire(db: Connection, account: str, before: float, now: float) -> None:
+    """Posts from before then go, with every copy. An inquiry under way keeps what it needs."""
+    posts.expire(db, account, before)
+    for ask in outbox.orphaned(db, account):
+        if ask.state not in PENDING:
+            _unquote(db, ask)
+    for request in inquiries.requests_on(db, account, before):
+        if request.state not in UNDER_WAY:
+            _erase_question(db, request, place=None)
+    old = replies.older(db, account, before)
+    replies.remove(db, [reply for reply in old if reply.inquiry is None])
+    for inquiry in {reply.inquiry for reply in old if reply.inquiry}:
+        if (case := inquiries.load(db, inquiry)) and case.inquiry.state not in UNDER_WAY:
+            _keep_figures(db, case, [reply for reply in old if reply.inquiry == inquiry], now)
+
+
+def _keep_figures(db: Connection, case: Case, old: Sequence[Incoming], now: float) -> None:
+    """A number or a category is nobody's words, so a campaign's series outlives its replies."""
+    answer = case.inquiry.answer or Answer(value=None, summary="")
+    readings = {reply.id: reply.reading for reply in case.replies}
+    for reply in old:
+        value = reply.reading.value if reply.reading else None
+        if isinstance(value, str) and value not in answer.shares:
+            readings[reply.id] = None
+        post = replace(reply.post, text=REMOVED, mentions=())
+        replies.change(db, reply.id, post=post, text=REMOVED, reading=readings[reply.id])
+    _drop_copies(db, case, {reply.ask for reply in old}, EXPIRED if answer.voices else "")
+    if any(readings.values()) or not answer.voices:
+        inquiries.wake(db, case.inquiry.id, now)
 
 
 def forget(db: Connection, who: Who, now: float) -> None:
@@ -35,7 +75,11 @@ def forget(db: Connection, who: Who, now: float) -> None:
     for one in identities:
         if one.account in {row.name for row in accounts.everyone(db)}:
             revision = accounts.next_revision(db, one.account)
-            delete_posts(db, one.account, revision, posts.written_by(db, one), now)
+            delete_posts(db, one.account, revision, set(posts.written_by(db, one)), now)
+            for request in inquiries.requests_on(db, one.account, math.inf):
+                if request.brief.author == one.person:  # perhaps passed on by someone else
+                    _erase_question(db, request)
+                    inquiries.wake(db, request.id, now)
             people.erase(db, one, revision)
             unnamed = [
                 replace(post, mentions=tuple(p for p in post.mentions if p != one.person))
@@ -48,14 +92,44 @@ def forget(db: Connection, who: Who, now: float) -> None:
             _blank(db, message, who=None, reason="", evidence=None, about=None, receipt=None)
             _redraw(db, message.inquiry, [message.id], now)
     for request in inquiries.requested_by(db, identities, None):
-        state = "cancelled" if request.state in (*UNDER_WAY, "waiting") else request.state
-        brief = replace(request.brief, question=REMOVED, author=None, place=None)
-        inquiries.wake(
-            db, request.id, now, requester=None, audience=REMOVED, brief=brief, state=state
-        )
-        for message in outbox.where(db, "inquiry", request.id):
-            outbox.withdraw(db, message, "rejected", "the requester has been forgotten")
-            _blank(db, message)
+        _erase_question(db, request, place=None)
+        inquiries.wake(db, request.id, now, requester=None)
+
+
+def _erase_question(db: Connection, request: Inquiry, **brief: None) -> None:
+    """That ends a request, and nothing more is made of its answer."""
+    if request.state == "waiting":
+        return inquiries.remove(db, request.id)
+    inquiries.change(
+        db,
+        request.id,
+        brief=replace(request.brief, question=REMOVED, author=None, **brief),
+        audience=REMOVED,
+        state="cancelled" if request.state in UNDER_WAY else request.state,
+    )
+    for message in outbox.where(db, "inquiry", request.id):
+        outbox.withdraw(db, message, "rejected", "the question was removed")
+        _blank(db, message)
+        for other in outbox.where(db, "who", message.who) if message.purpose == "ask" else ():
+            buttons = other.message.actions if other.purpose == "notice" else ()
+            if kept := [b for b in buttons if not b.value.endswith(message.key)]:
+                outbox.change(db, other.id, message=replace(other.message, actions=tuple(kept)))
+            elif buttons:
+                _blank(db, other)
+    return None
+
+
+def _unquote(db: Connection, ask: Outgoing) -> None:
+    """Its own words stay, so that a reply which repeats them is still told from a stop."""
+    inquiry = inquiries.get(db, ask.inquiry or 0)
+    if inquiry and _QUOTES_A_POST.search(inquiry.brief.template or ""):
+        parts = tuple(Quote(REMOVED) if isinstance(p, Quote) else p for p in ask.message.parts)
+        message = replace(ask.message, parts=parts)
+        outbox.change(db, ask.id, message=message, question=inquiry.brief.question)
+        if ask.receipt and ask.post is None:  # a draft's link holds the whole message
+            outbox.withdraw(db, ask, "expired", "their post is gone")
+            outbox.change(db, ask.id, receipt=None)
+    outbox.change(db, ask.id, evidence=None)
 
 
 def _retract(db: Connection, gone: Sequence[Incoming], now: float) -> None:
@@ -65,16 +139,24 @@ def _retract(db: Connection, gone: Sequence[Incoming], now: float) -> None:
 
 
 def _redraw(db: Connection, inquiry: int | None, asks: Collection[int | None], now: float) -> None:
-    """Drop every stored copy of an inquiry's evidence. The next step makes the answer anew."""
-    if inquiry is None or (case := inquiries.load(db, inquiry)) is None:
-        return
-    voices = case.inquiry.answer.voices if case.inquiry.answer else 0
-    blank = Answer(value=None, summary="", voices=voices)
-    inquiries.wake(db, inquiry, now, answer=blank, brief=replace(case.inquiry.brief, summary=None))
+    """The next step makes the answer anew."""
+    if inquiry is not None and (case := inquiries.load(db, inquiry)):
+        _drop_copies(db, case, asks, "")
+        inquiries.wake(db, inquiry, now)
+
+
+def _drop_copies(db: Connection, case: Case, asks: Collection[int | None], summary: str) -> None:
+    """Of an inquiry's evidence: its answer, and the messages that hold it."""
+    inquiry = case.inquiry
+    blank = Answer(
+        value=None, summary=summary, voices=inquiry.answer.voices if inquiry.answer else 0
+    )
+    inquiries.change(db, inquiry.id, answer=blank, brief=replace(inquiry.brief, summary=None))
     for message in case.messages:
         someone_elses = message.purpose == "relay" and message.follows not in asks
         if message.purpose not in ("ask", "call") and not someone_elses:
-            outbox.remove(db, message)  # if unsent; it is queued again if still called for
+            if message.state == "queued":
+                outbox.remove(db, message)  # it is queued again if still called for
             _blank(db, message)
 
 

@@ -5,7 +5,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from askbot.contracts.time import DAY, MINUTE
+from askbot.contracts.records import PUBLIC
+from askbot.contracts.time import DAY, HOUR, MINUTE
 from askbot.contracts.views import UNDER_WAY
 from askbot.history.text import asks_something
 from askbot.ledger import Connection, inquiries, outbox
@@ -13,11 +14,17 @@ from askbot.ledger.inquiries import Case
 from askbot.ledger.rows import Incoming, Outgoing
 
 LATE = 14 * DAY  # how long after an ask a message outside any thread is taken for its reply
+OVERDUE = DAY  # how long past its deadline an ask is still on a person's mind
 _AFTERTHOUGHT = 15 * MINUTE
 _CLOCK_SKEW = 5 * MINUTE
 _OPENS_A_QUESTION = re.compile(
     r"\s*(?:(?:how|what|where|when|why|who) (?:do|does|is|are|can|should) \w|who (?:knows|owns) "
     r"|(?:does )?any(?:one|body) know )",
+    re.IGNORECASE,
+)
+_SUGGESTS = re.compile(
+    r"(?:\s*@[\w.-]+[,:]?)*\s*(?:(?:have|did) you (?:already )?(?:try|tried|check|look|seen?)"
+    r"|(?:how|what) about|why not|or|maybe|perhaps|try)(?:ed)?\b",
     re.IGNORECASE,
 )
 
@@ -34,6 +41,11 @@ class Subject:
 def is_question(text: str) -> bool:
     """In chat, people often leave out the question mark."""
     return asks_something(text) or bool(_OPENS_A_QUESTION.match(text))
+
+
+def _may_be_a_request(text: str) -> bool:
+    """Advice is often put as a question."""
+    return is_question(text) and not _SUGGESTS.match(text)
 
 
 def subject_of(db: Connection, reply: Incoming) -> Subject:
@@ -73,29 +85,37 @@ def _by_place(db: Connection, reply: Incoming) -> Subject | None:
         theirs = [message for message in near if message.who == reply.who]
         if found := theirs or [message for message in near if not message.message.direct]:
             subject = _within(db, reply, found[-1].inquiry)
-            if subject.case and subject.ask is None and post.to_bot and is_question(post.text):
-                over = subject.case.inquiry.state not in UNDER_WAY
-                if over or (column == "thread" and subject.case.inquiry.campaign):
+            if subject.case and not subject.ask and post.to_bot and _may_be_a_request(post.text):
+                inquiry = subject.case.inquiry
+                bystander = column == "thread" and reply.who != inquiry.requester
+                if bystander or inquiry.state not in UNDER_WAY:
                     return Subject()  # a new question, in an old thread
             return subject
     return None
 
 
 def _by_author(db: Connection, reply: Incoming) -> Subject:
+    """A wrong guess would show their words to a stranger, so old and private talk stays out."""
+    post, at = reply.post, reply.at
     asks = [
         ask
         for ask in _sent_before(outbox.where(db, "who", reply.who), reply)
-        if ask.purpose == "ask" and (ask.claimed_at or 0.0) > reply.at - LATE
+        if ask.purpose == "ask" and (ask.claimed_at or 0.0) > at - LATE
+        if ask.replied_at is None or at < max(ask.expires_at, ask.replied_at + HOUR)
+        if post.direct or post.audience == PUBLIC or post.channel == ask.message.channel
     ]
     asks.sort(key=lambda ask: ask.claimed_at or 0.0)
-    waiting = [ask for ask in asks if ask.replied_at is None and ask.expires_at >= reply.at]
-    if is_question(reply.post.text):
-        waiting = [ask for ask in waiting if ask.message.direct == reply.post.direct]
+    unanswered = [ask for ask in asks if ask.useful is None]  # "let me check" answers nothing
+    waiting = [ask for ask in unanswered if ask.expires_at >= at]
+    if _may_be_a_request(post.text):
+        waiting = [ask for ask in waiting if ask.message.direct == post.direct]
         if not waiting:
             return Subject()
-    just_answered = [ask for ask in asks if (ask.replied_at or 0.0) > reply.at - _AFTERTHOUGHT]
-    unanswered = [ask for ask in asks if ask.replied_at is None]
-    likely = [*just_answered, *waiting] or unanswered or asks[-1:]
+    overdue = [ask for ask in unanswered if at - OVERDUE < ask.expires_at < at]
+    just_answered = [
+        ask for ask in asks if ask not in unanswered and (ask.replied_at or 0) > at - _AFTERTHOUGHT
+    ]
+    likely = [*overdue, *just_answered, *waiting] or unanswered or asks[-1:]
     if not likely:
         return Subject()
     latest = _within(db, reply, likely[-1].inquiry)

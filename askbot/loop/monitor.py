@@ -8,10 +8,11 @@ from askbot.contracts.records import Post, Who
 from askbot.contracts.time import MINUTE
 from askbot.ledger import Connection, accounts, inquiries, outbox, people, posts, replies
 from askbot.ledger.posts import Match
-from askbot.ledger.rows import AccountRow
+from askbot.ledger.rows import REMOVED, AccountRow
 
 from . import campaigns, erasure, gate, reconcile, requests
 from .context import Loop, backoff, log
+from .matching import OVERDUE
 
 _AFTER_BAD_TOKEN = 5 * MINUTE
 
@@ -137,7 +138,7 @@ def _match(db: Connection, loop: Loop, account: str, new: Sequence[Post]) -> Non
     found = [match for match in found if match.at >= fresh_since[match.campaign]]
     if found:
         posts.store_matches(db, found)
-        campaigns.on_matches(db, loop, account, found)
+        campaigns.on_matches(db, loop, found)
 
 
 def _hear(db: Connection, loop: Loop, account: str, new: Sequence[Post], news: bool) -> None:
@@ -146,14 +147,15 @@ def _hear(db: Connection, loop: Loop, account: str, new: Sequence[Post], news: b
     by_id = {post.id: post for post in new}
     known = replies.of_posts(db, account, by_id)
     for reply in known:
-        if (post := by_id[reply.post_id]).text != reply.post.text:
+        if reply.text != REMOVED and (post := by_id[reply.post_id]).text != reply.post.text:
             replies.change(db, reply.id, post=post, due_at=now, corrected=False)
     if not news:
         return
     for reply in known:
         by_id.pop(reply.post_id, None)
     threads = {post.thread for post in new if post.thread and not post.to_bot}
-    listening = outbox.listening(db, account, threads) if threads else set()
+    since = min(post.created_at for post in new) - OVERDUE
+    listening = outbox.listening(db, account, threads, since) if threads else set()
     heard = [
         post
         for post in by_id.values()

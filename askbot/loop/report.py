@@ -1,5 +1,6 @@
 """Tell those who are waiting: the requester, the campaign's channels and webhooks, the helpers."""
 
+from collections.abc import Collection
 from typing import Any
 
 from msgspec.structs import replace
@@ -10,7 +11,7 @@ from askbot.contracts.records import PUBLIC
 from askbot.contracts.views import UNDER_WAY, InquiryView
 from askbot.ledger import Connection
 from askbot.ledger.inquiries import Case
-from askbot.ledger.rows import Inquiry
+from askbot.ledger.rows import REMOVED, Inquiry
 from askbot.ledger.views import inquiry_view
 from askbot.writing.reports import write_note, write_progress
 
@@ -21,7 +22,7 @@ from .notes import envelope, profile, queue, queue_note, requesters_place, under
 from .synthesize import Progress
 
 
-def to_requester(db: Connection, loop: Loop, case: Case) -> None:
+def to_requester(db: Connection, loop: Loop, case: Case, cited: Collection[str] = ()) -> None:
     """Keep one message up to date. Where messages cannot be edited: one receipt, one answer."""
     inquiry, place = case.inquiry, case.inquiry.brief.place
     if place is None or inquiry.requester is None or inquiry.account not in loop.accounts:
@@ -29,6 +30,8 @@ def to_requester(db: Connection, loop: Loop, case: Case) -> None:
     account, under_way = loop.accounts[inquiry.account], inquiry.state in UNDER_WAY
     rules = account.adapter.rules
     cards = [message for message in case.messages if message.purpose == "progress"]
+    if inquiry.audience == REMOVED and not (rules.editable and cards and cards[0].post):
+        return  # nothing new is posted under a question that was deleted
     if rules.editable:
         unsent = cards and cards[-1].state == "queued"
         key = cards[-1].key if unsent else message_key(inquiry, "progress", len(cards))
@@ -40,6 +43,7 @@ def to_requester(db: Connection, loop: Loop, case: Case) -> None:
         envelope(loop, key, "progress", inquiry.requester, place),
         account.fits,
         inquiry_view(db, case),
+        cited,
         may_read=lambda other: loop.may_read(inquiry.account, other),
         terse=not rules.unprompted,
     )
@@ -76,11 +80,10 @@ def _call_requester(
         )
 
     if before.state == "open" and loop.accounts[inquiry.account].adapter.rules.editable:
-        tell("finished", "finished", answered=bool(progress.voices))
+        tell("finished", "finished", answered=bool(progress.replies))
     if before.state not in UNDER_WAY and inquiry.state != "cancelled":
-        cited = {cite for voice in progress.voices for cite in voice.cites}
         for reply in case.replies:
-            if reply.late and str(reply.id) in cited:
+            if reply.late and str(reply.id) in progress.cited:
                 tell(reply.id, "late", name=profile(db, reply.who).label, text=reply.text)
 
 
@@ -128,10 +131,8 @@ def _thank(db: Connection, loop: Loop, case: Case, progress: Progress) -> None:
         if reply.ask is None and not reply.post.to_bot:
             continue  # they were talking to the requester, who sees their name in the answer
         # The result holds the others' words, so it goes only where they were told it might.
-        told = inquiry.requester is None or (inquiry.audience, inquiry.account) == (
-            PUBLIC,
-            reply.account,
-        )
+        for_operator = inquiry.campaign or not inquiry.account
+        told = for_operator or (inquiry.audience, inquiry.account) == (PUBLIC, reply.account)
         readable = all(loop.may_read(reply.account, r.account) for r in sources if r.earlier)
         same_place = all_public and {r.account for r in sources} == {reply.account}
         share = told and readable and (reply.post.direct or same_place) and len(progress.voices) > 1

@@ -12,10 +12,10 @@ from askbot.contracts.errors import InputError, NotAllowed, suggest
 from askbot.contracts.messages import START_PHRASE
 from askbot.contracts.records import PUBLIC, Post, Who
 from askbot.contracts.time import DAY
-from askbot.contracts.views import InquiryState
+from askbot.contracts.views import UNDER_WAY, InquiryState
 from askbot.history import History
 from askbot.history.questions import is_real_question
-from askbot.ledger import Connection, inquiries, people
+from askbot.ledger import Connection, inquiries, outbox, people
 from askbot.ledger.inquiries import Case
 from askbot.ledger.rows import Brief, Inquiry
 
@@ -36,7 +36,8 @@ def open_request(db: Connection, loop: Loop, request: Request, after: float = 0.
     now, requester = loop.clock(), request.requester
     home = requester.account if requester else ""
     if existing := inquiries.with_key(db, key := f"request/{home}/{request.key}"):
-        if existing.state != "waiting" or after:
+        edited = existing.brief.question != request.question.strip()
+        if existing.state != "waiting" or (after and not edited):
             return existing.id
         inquiries.remove(db, existing.id)
     if requester and not after:
@@ -60,6 +61,14 @@ def open_request(db: Connection, loop: Loop, request: Request, after: float = 0.
         log.info("inquiry %d opened: a request", inquiry.id)
         report.to_requester(db, loop, Case(inquiry, [], []))
     return inquiry.id
+
+
+def cancel(db: Connection, inquiry: Inquiry, now: float) -> None:
+    if inquiry.state in (*UNDER_WAY, "review"):
+        for row in outbox.where(db, "inquiry", inquiry.id):
+            if row.purpose in ("ask", "call"):
+                outbox.withdraw(db, row, "rejected", "the inquiry was cancelled")
+        inquiries.wake(db, inquiry.id, now, state="cancelled", closed_at=now)
 
 
 def topic_of(question: str) -> str:
@@ -177,9 +186,10 @@ def notice_questions(db: Connection, loop: Loop, account: str, new: Sequence[Pos
 
 
 def was_taken_up(history: History, inquiry: Inquiry, now: float) -> bool:
-    """Has a waiting question been answered, or deleted, in the meantime?"""
+    """Has a waiting question been answered, deleted or edited away in the meantime?"""
     view, author = history.as_of(now), inquiry.brief.author
-    if (question := view.post(inquiry.brief.origin or "")) is None:
+    question = view.post(inquiry.brief.origin or "")
+    if question is None or question.text.strip() != inquiry.brief.question:
         return True
     mentions = view.gather(
         history.by_mention, history.authors.of([question.author]), since=question.created_at

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from askbot.contracts.answers import Answer, AnswerKind, Reply, Voice
 from askbot.ledger.inquiries import Case
+from askbot.ledger.rows import REMOVED
 from askbot.reading import voices
 
 FEWEST_TO_SETTLE = 3
@@ -19,6 +20,11 @@ class Progress:
     replies: int  # voices that are not earlier posts
     settled: bool
 
+    @property
+    def cited(self) -> set[str]:
+        """The replies that still stand, after corrections."""
+        return {cite for voice in self.voices for cite in voice.cites}
+
 
 def synthesize(case: Case, kind: AnswerKind, humans: dict[str, str]) -> Progress:
     """`humans` maps linked identities to one name, so that one person is one voice."""
@@ -29,7 +35,7 @@ def synthesize(case: Case, kind: AnswerKind, humans: dict[str, str]) -> Progress
                 id=str(reply.id),
                 author=humans.get(str(reply.who), str(reply.who)),
                 at=reply.at,
-                text=reply.text,
+                text="" if reply.text == REMOVED else reply.text,
                 intent=reply.intent,
                 reading=reply.reading,
                 volunteer=reply.ask is None and not reply.earlier,

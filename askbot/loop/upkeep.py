@@ -5,9 +5,9 @@ import numpy as np
 from askbot.contracts.errors import PlatformError
 from askbot.contracts.time import DAY, HOUR, WEEK
 from askbot.history.retrieval import warm
-from askbot.ledger import Connection, marks, posts, replies
+from askbot.ledger import Connection, accounts, marks, people, posts, replies
 
-from . import monitor
+from . import erasure, monitor
 from .context import Loop, log
 
 AUDITS = 20  # posts an hour: half from those that answers cite, half from the last week
@@ -38,7 +38,11 @@ async def upkeep(loop: Loop, name: str) -> None:
 def _expire(db: Connection, loop: Loop, account: str) -> None:
     now = loop.clock()
     marks.put(db, "upkeep", account, now + (DAY if loop.simulated else HOUR))
-    posts.expire(db, account, now - loop.keep_for(account))
+    erasure.expire(db, account, now - loop.keep_for(account), now)
+    if not loop.accounts[account].adapter.rules.profiling:
+        revision = accounts.next_revision(db, account)
+        for who in people.without_posts(db, account):
+            people.erase(db, who, revision)
     for name, campaign in loop.settings.campaigns.items():
         if campaign.account == account:
             before = now - max(KEEP_MATCHES, campaign.fresh_for)

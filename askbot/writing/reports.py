@@ -1,7 +1,7 @@
 """What the bot says about an inquiry: progress, the answer with its evidence, and short notes."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from textwrap import shorten
 from typing import Any
 
@@ -39,13 +39,14 @@ def write_progress(
     envelope: Message,
     fits: Fits,
     view: InquiryView,
+    cited: Collection[str],
     *,
     may_read: Callable[[str], bool],
     terse: bool = False,
 ) -> Message:
     """`may_read` says whether this audience can see an account's public posts."""
     home = view.requester.account if view.requester else ""
-    counted = [reply for reply in view.replies if reply.reading and not reply.excluded]
+    counted = [reply for reply in view.replies if str(reply.id) in cited]
 
     def source(reply: ReplyView) -> Part:
         readable = (reply.earlier or reply.audience == PUBLIC) and may_read(reply.who.account)

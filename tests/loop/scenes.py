@@ -48,3 +48,10 @@ async def press(stage, person, message, name):
     result = await stage.desk.press(Who("chat", person), name, action.value)
     await stage.wait("1s")
     return result
+
+
+async def later(stage, span):
+    """A long wait, without a poll for each minute of it."""
+    await stage.wait()
+    stage.skip(span)
+    await stage.wait()
