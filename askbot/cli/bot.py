@@ -30,7 +30,7 @@ def init(
 
 @commands.command()
 def check(config: ConfigFile = DEFAULT_CONFIG, as_json: AsJson = False) -> None:
-    """Test the configuration, credentials and goals, without sending."""
+    """Test the configuration, credentials and goals; send nothing."""
     import asyncio
 
     from askbot.runners import checking

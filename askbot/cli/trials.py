@@ -33,7 +33,7 @@ def demo(
     seed: Seed = 0,
     as_json: AsJson = False,
 ) -> None:
-    """Run a whole campaign on a mock platform, beside asking at random."""
+    """Run a campaign on a mock platform, beside asking at random."""
     if serve:
         from .serving import serve_demo, until_stopped
 
@@ -99,7 +99,7 @@ def replay(
     rename: Renames = None,
     as_json: AsJson = False,
 ) -> None:
-    """See what askbot would have done with an archive's real questions."""
+    """See what askbot would have done with an archive's questions."""
     from askbot.history.archive import load_history
     from askbot.runners import replaying
 

@@ -59,7 +59,7 @@ def restore(
     ] = False,
     config: ConfigFile = DEFAULT_CONFIG,
 ) -> None:
-    """Load a backup into an empty ledger, and hold all sending until it is reconciled."""
+    """Load a backup into an empty ledger. All sending is held until it is reconciled."""
     from askbot.config.loading import load_settings
     from askbot.runners import backups
 

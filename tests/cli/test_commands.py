@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import os
 import subprocess
 import sys
 import time
@@ -40,6 +41,12 @@ def printed(*arguments):
 def test_help_imports_nothing_heavy():
     code = "import sys, askbot.cli; print({'numpy', 'pydantic', 'sqlalchemy'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_help_cuts_no_description_short():
+    listed = askbot("--help", env=os.environ | {"COLUMNS": "80"}).stdout.partition("Commands:")[2]
+    assert "synthesize" in listed
+    assert "..." not in listed
 
 
 def test_the_demo_is_the_same_each_time_and_says_it_is_simulated():
