@@ -3,12 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from askbot.contracts.answers import Answer
+from askbot.contracts.confidence import wilson
 from askbot.ledger.rows import Inquiry
 
-_Z = 1.645  # for 90%
 _OVERSHOOT = 9.0  # how far an interval that leaves the box is drawn
 _MARGIN = 3.0  # keeps the first and last marks inside the box
 
@@ -66,7 +64,5 @@ def trend(answered: Sequence[Inquiry]) -> Trend | None:
 def _point(answer: Answer, leader: str | None) -> tuple[float, tuple[float, float] | None] | None:
     if leader is None:
         return (answer.value, answer.interval) if isinstance(answer.value, float | int) else None
-    # Wilson's interval, as in the answer's evidence: each p with (share - p)² = z² p(1 - p) / n.
-    share, spread = answer.shares.get(leader, 0.0), _Z**2 / answer.voices
-    low, high = sorted(np.roots([1 + spread, -2 * share - spread, share**2]).clip(0, 1).tolist())
-    return share, (low, high)
+    share = answer.shares.get(leader, 0.0)
+    return share, wilson(share * answer.voices, answer.voices)

@@ -1,17 +1,15 @@
 """What yes-no, choice and opinion share: shares of a few labels, and how sure they are."""
 
-import math
 from collections.abc import Sequence
 
 from pydantic import Field
 from scipy.special import betainc
 
 from askbot.contracts.answers import Answer, AnswerKind, Statement, Voice
+from askbot.contracts.confidence import wilson
 from askbot.contracts.records import Question
 
 from .evidence import ENOUGH, NO_ANSWER, cites, marked, people, thin
-
-_Z = 1.6449  # 90% of a normal distribution lies within this many deviations
 
 
 class Category(AnswerKind):
@@ -59,13 +57,6 @@ class Category(AnswerKind):
         camps = _camps(voices)
         low, high = wilson(max(map(len, camps.values())), len(voices))
         return _lead(camps) >= self.confidence or high - low <= 0.2
-
-
-def wilson(count: int, total: int) -> tuple[float, float]:
-    """The 90% score interval for a share (Wilson 1927)."""
-    centre = (count + _Z**2 / 2) / (total + _Z**2)
-    margin = _Z * math.sqrt(count * (total - count) / total + _Z**2 / 4) / (total + _Z**2)
-    return max(centre - margin, 0.0), min(centre + margin, 1.0)
 
 
 def _camps(voices: Sequence[Voice]) -> dict[str, list[Voice]]:

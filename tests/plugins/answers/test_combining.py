@@ -6,9 +6,9 @@ from msgspec.structs import replace
 
 from askbot.config.plugins import installed, load_answer_kind
 from askbot.contracts.answers import Reading, Voice
+from askbot.contracts.confidence import wilson
 from askbot.contracts.records import Question
 from askbot.contracts.time import HOUR
-from askbot.plugins.answers.category import wilson
 from askbot.plugins.answers.estimate import mean_and_margin
 
 QUESTION = Question("q", "Is it open?", choices=("north", "south", "east"))
