@@ -5,8 +5,9 @@ from typing import Annotated
 import typer
 
 from askbot.contracts.errors import InputError
+from askbot.contracts.time import given_span
 
-from .common import DEFAULT_CONFIG, AsJson, ConfigFile, ModelFile, print_json, say, span
+from .common import DEFAULT_CONFIG, AsJson, ConfigFile, ModelFile, print_json, say
 
 commands = typer.Typer()
 Verbose = Annotated[bool, typer.Option("--verbose", "-v", help="Log at debug level.")]
@@ -82,7 +83,7 @@ def ask(
         "answer": answer,
         "choices": choices or (),
         "want": want,
-        "within": None if within is None else span(within, "--within"),
+        "within": None if within is None else given_span(within, "--within"),
         "max_asks": max_asks,
     }
     until_stopped(ask_once(config, question, strategy, model, seed, as_json, options))

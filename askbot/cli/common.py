@@ -9,7 +9,6 @@ from typing import Annotated
 import typer
 
 from askbot.contracts.errors import InputError
-from askbot.contracts.time import parse_span
 
 ConfigFile = Annotated[Path, typer.Option("--config", "-c", help="The configuration file.")]
 DEFAULT_CONFIG = Path("askbot.toml")
@@ -38,13 +37,6 @@ def renames(pairs: Sequence[str] | None) -> dict[str, str]:
         if "=" not in pair:
             raise InputError(f"--map {pair}: write it as FIELD=COLUMN, such as author=user_id")
     return dict(pair.split("=", 1) for pair in pairs or ())
-
-
-def span(text: str, flag: str) -> float:
-    try:
-        return parse_span(text)
-    except ValueError as error:
-        raise InputError(f"{flag}: {error}") from None
 
 
 def inert(text: str) -> str:

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from askbot.contracts.errors import InputError, suggest
-from askbot.contracts.time import iso, say_span
+from askbot.contracts.time import given_span, iso, parse_span, say_span
 
 from .common import (
     AsJson,
@@ -91,7 +91,7 @@ def train(
     say(f"Trained on {model.asks:,} asks and saved to {out}. On asks left out of each fit:")
     rows = []
     for span in ("15m", "1h", "24h"):
-        chances, replied = model.held_out(training.seconds(span))
+        chances, replied = model.held_out(parse_span(span))
         if (area := auc(chances, replied)) is not None:
             rows.append((span, f"{replied.mean():.0%}", f"{area:.3f}"))
     print_table(("Deadline", "Replied", "AUC"), rows)
@@ -118,7 +118,8 @@ def predict(
     from askbot.models import load_model
     from askbot.runners import training
 
-    deadline, chosen, rows = training.seconds(within), load_model(model), training.load_asks(asks)
+    deadline = given_span(within, "--within")
+    chosen, rows = load_model(model), training.load_asks(asks)
     posts = load_history(history, renames=renames(fields))
     found = training.predict(posts, rows, model=chosen, within=deadline)
     if unknown := sum(posts.authors.get(ask.person) < 0 for ask in rows):

@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from askbot.contracts.time import given_span
+
 from .common import (
     DEFAULT_CONFIG,
     AsJson,
@@ -16,7 +18,6 @@ from .common import (
     print_json,
     progress,
     renames,
-    span,
 )
 
 commands = typer.Typer()
@@ -111,7 +112,7 @@ def replay(
             questions,
             strategies or ("coverage", "random"),
             asks=asks,
-            within=span(within, "--within"),
+            within=given_span(within, "--within"),
             model=model,
             seed=seed,
             progress=done,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from askbot.contracts.desk import Request
 from askbot.contracts.errors import InputError, NotAllowed
 from askbot.contracts.records import Who
-from askbot.contracts.time import count, parse_span, say_span
+from askbot.contracts.time import count, given_span, say_span
 from askbot.desk import review, workbench
 from askbot.desk.front import FrontDesk
 from askbot.desk.requesting import LONGEST_WAIT
@@ -94,10 +94,7 @@ async def _send(desk: FrontDesk, address: Form, form: Form) -> Done:
 
 def _request(desk: FrontDesk, form: Form) -> Request:
     defaults = desk.loop.settings.requests
-    try:
-        within = parse_span(form["within"]) if form["within"].strip() else None
-    except ValueError as error:
-        raise InputError(str(error)) from None
+    within = given_span(form["within"], "within") if form["within"].strip() else None
     if within and within > LONGEST_WAIT:
         raise InputError(f"the deadline can be up to {say_span(LONGEST_WAIT)} away")
     choices = [line.strip() for line in form["choices"].splitlines() if line.strip()]

@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable
 from datetime import UTC, datetime
 
+from .errors import InputError
+
 Clock = Callable[[], float]
 
 MINUTE = 60.0
@@ -28,6 +30,17 @@ def parse_span(text: str) -> float:
     if not terms or _TERM.sub("", spelled) or any(unit not in _UNITS for _, unit in terms):
         raise ValueError(f"{text!r} is not a length of time; write it like 90s, 15m, 4h, 7d or 2w")
     return sum(float(amount) * _UNITS[unit] for amount, unit in terms)
+
+
+def given_span(span: str | float, name: str) -> float:
+    """The seconds in an argument or a field of that name, which must be more than none."""
+    try:
+        seconds = parse_span(span) if isinstance(span, str) else float(span)
+    except ValueError as error:
+        raise InputError(f"{name}: {error}") from None
+    if not seconds > 0:
+        raise InputError(f"{name}: give a time longer than zero, such as 1h")
+    return seconds
 
 
 def say_span(seconds: float) -> str:

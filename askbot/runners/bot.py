@@ -12,10 +12,10 @@ from askbot.config.loading import load_settings
 from askbot.config.settings import Settings
 from askbot.contracts.answers import Answer
 from askbot.contracts.desk import Request
-from askbot.contracts.errors import AskbotError, InputError
+from askbot.contracts.errors import AskbotError
 from askbot.contracts.messages import Message
 from askbot.contracts.model import ResponseModel
-from askbot.contracts.time import SimulatedClock, parse_span
+from askbot.contracts.time import SimulatedClock, given_span
 from askbot.contracts.views import UNDER_WAY, InquiryView
 from askbot.desk.front import FrontDesk
 from askbot.ledger import Ledger
@@ -124,10 +124,6 @@ class Bot:
         """As `ask`, with who was asked and what each said. `watch` sees it as it goes."""
         if not self._running:
             raise AskbotError("the bot is not running; use it inside `async with`")
-        try:
-            seconds = parse_span(within) if isinstance(within, str) else within
-        except ValueError as error:
-            raise InputError(f"within: {error}") from None
         request = Request(
             key=uuid4().hex,
             question=question,
@@ -135,7 +131,7 @@ class Bot:
             answer=answer,
             choices=choices,
             want=want,
-            within=seconds,
+            within=None if within is None else given_span(within, "within"),
             max_asks=max_asks,
             strategy=strategy,
         )

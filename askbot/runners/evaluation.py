@@ -11,7 +11,7 @@ import numpy as np
 from askbot.contracts.errors import InputError
 from askbot.contracts.model import Bools, Floats, ResponseModel
 from askbot.contracts.records import Outcome
-from askbot.contracts.time import iso, say_span
+from askbot.contracts.time import given_span, iso, say_span
 from askbot.history import HistoryView
 from askbot.history.archive import load_history
 from askbot.models import built_in, metrics
@@ -22,7 +22,7 @@ from askbot.models.paper import Recipe, labelled
 from askbot.models.survival import HORIZON, Waits
 
 from .evaluation_paper import Labelled, Row, cross_domain, paper_tables
-from .training import AskSource, HistorySource, fit, forecast_asks, seconds, training_asks
+from .training import AskSource, HistorySource, fit, forecast_asks, training_asks
 
 MOST_ASKS = 10_000  # the latest are kept
 TRAINING_SHARE = 0.6
@@ -65,7 +65,9 @@ def evaluate(
     advance: Callable[[float], None] = lambda done: None,
 ) -> dict[str, Any]:
     """Every table and curve as plain data, which docs/models.md lays out."""
-    recipe = Recipe(within=seconds(within), lexicon=read_dic(Path(liwc)) if liwc else None)
+    recipe = Recipe(
+        within=given_span(within, "within"), lexicon=read_dic(Path(liwc)) if liwc else None
+    )
     posts = load_history(history)
     view, notes = posts.everything(), list[str]()
     results: dict[str, Any] = {"notes": notes}

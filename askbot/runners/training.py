@@ -10,7 +10,7 @@ import numpy as np
 from askbot.contracts.errors import InputError, suggest
 from askbot.contracts.model import Floats, Forecast, ResponseModel
 from askbot.contracts.records import Outcome, Post
-from askbot.contracts.time import parse_span
+from askbot.contracts.time import given_span
 from askbot.history import History, HistoryView
 from askbot.history.archive import load_history, read_asks
 from askbot.models import built_in, load_model
@@ -76,7 +76,7 @@ def train(
         "quadratic": quadratic or None,
         "benefit": benefit,
         "cost": cost,
-        "within": None if within is None else seconds(within),
+        "within": None if within is None else given_span(within, "within"),
         "lexicon": read_dic(Path(liwc)) if liwc else None,
     }
     options = {name: value for name, value in options.items() if value is not None}
@@ -121,7 +121,7 @@ def predict(
     within: str | float = "1h",
 ) -> Predictions:
     """Each ask is judged only on posts from strictly before it."""
-    deadline, chosen, rows = seconds(within), load_model(model), load_asks(asks)
+    deadline, chosen, rows = given_span(within, "within"), load_model(model), load_asks(asks)
     forecast = forecast_asks(chosen, load_history(history).everything(), rows)
     return Predictions(rows, forecast.within(deadline), forecast)
 
@@ -129,16 +129,6 @@ def predict(
 def forecast_asks(model: ResponseModel, view: HistoryView, asks: list[Outcome]) -> Forecast:
     times = np.array([ask.asked_at for ask in asks])
     return model.forecast(view, [ask.person for ask in asks], times, [ask.channel for ask in asks])
-
-
-def seconds(within: str | float) -> float:
-    try:
-        span = parse_span(within) if isinstance(within, str) else float(within)
-    except ValueError as error:
-        raise InputError(f"within: {error}") from None
-    if not span > 0:
-        raise InputError("within: give a time longer than zero, such as 1h")
-    return span
 
 
 def load_asks(source: AskSource) -> list[Outcome]:
