@@ -12,7 +12,7 @@ from .explain import validate
 
 if TYPE_CHECKING:
     from askbot.contracts.answers import AnswerKind
-    from askbot.contracts.strategy import Strategy
+    from askbot.contracts.strategy import Strategy, StrategySpec
 
 Group = Literal["adapters", "strategies", "answers"]
 _NOUNS = {"adapters": "adapter", "strategies": "strategy", "answers": "answer kind"}
@@ -49,8 +49,7 @@ def _build(group: Group, spec: object, where: str) -> Any:
     return validate(load_plugin(group, name, where), options, where or name)
 
 
-def load_strategy(spec: "str | Mapping[str, Any] | Strategy", where: str = "") -> "Strategy":
-    """A strategy from its name, from a table of `name` and options, or the object itself."""
+def load_strategy(spec: "StrategySpec", where: str = "") -> "Strategy":
     strategy: Strategy = _build("strategies", spec, where)
     return strategy
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from .desk import PluginSpec
 from .model import Bools, Floats, Forecast, Ints, ResponseModel
 from .options import Options
 from .records import Question
@@ -94,3 +95,7 @@ class Strategy(Options):
     def rank(self, situation: Situation, top: int) -> Sequence[Pick]:
         """The best `top` people at once, for `askbot route`."""
         return self.plan(replace(situation, want=top, room=top)).picks[:top]
+
+
+StrategySpec = PluginSpec | Strategy
+"""A strategy's name, a table of its `name` and options, or the object itself."""

@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Union
 
 import msgspec
 from msgspec import Struct
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from .store import History
 
 __all__ = [
+    "HistorySource",
     "load_history",
     "read_answerers",
     "read_asks",
@@ -36,6 +37,8 @@ __all__ = [
     "write_posts",
 ]
 
+HistorySource = Union[str, Path, "History", Iterable[Post | Mapping[str, Any]]]
+
 MAX_POSTS = 10_000_000  # held in memory; `read_posts` streams any number
 _ENDINGS = [
     f".{kind}{gz}" for kind in ("jsonl", "ndjson", "json", "csv", "tsv") for gz in ("", ".gz")
@@ -44,7 +47,7 @@ _HANDLE = re.compile(r"(?<!\w)@(\w(?:[\w.-]*\w)?)")
 
 
 def load_history(
-    source: "str | Path | History | Iterable[Post | Mapping[str, Any]]",
+    source: HistorySource,
     *,
     renames: Renames = None,
     private: Collection[str] = (),

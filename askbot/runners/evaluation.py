@@ -13,7 +13,7 @@ from askbot.contracts.model import Bools, Floats, ResponseModel
 from askbot.contracts.records import Outcome
 from askbot.contracts.time import given_span, iso, say_span
 from askbot.history import HistoryView
-from askbot.history.archive import load_history
+from askbot.history.archive import HistorySource, load_history
 from askbot.models import built_in, metrics
 from askbot.models.labels import between_strangers, known_at
 from askbot.models.lexicon import read_dic
@@ -22,7 +22,7 @@ from askbot.models.paper import Recipe, labelled
 from askbot.models.survival import HORIZON, Waits
 
 from .evaluation_paper import Labelled, Row, cross_domain, paper_tables
-from .training import AskSource, HistorySource, fit, forecast_asks, training_asks
+from .training import AskSource, fit, forecast_asks, training_asks
 
 MOST_ASKS = 10_000  # the latest are kept
 TRAINING_SHARE = 0.6

@@ -14,15 +14,16 @@ from askbot.contracts.desk import Request
 from askbot.contracts.errors import InputError
 from askbot.contracts.model import ResponseModel
 from askbot.contracts.records import Question
+from askbot.contracts.strategy import StrategySpec
 from askbot.contracts.time import DAY, WEEK
 from askbot.contracts.views import InquiryView, ReplyView
 from askbot.history import History
-from askbot.history.archive import load_history, read_questions
+from askbot.history.archive import HistorySource, load_history, read_questions
 from askbot.history.questions import conversation_of, find_questions, question_post
 
 from .routing import with_model
 from .simulated import run_now
-from .trials import StrategySpec, Trial, all_inquiries, from_those_asked, labelled, rehearsal
+from .trials import Trial, all_inquiries, from_those_asked, labelled, rehearsal
 
 ACCOUNT = "archive"
 _FOR_EVER = 1000 * 365 * DAY
@@ -49,7 +50,7 @@ def first_reply(view: InquiryView) -> ReplyView | None:
 
 
 def replay(
-    history: Any,
+    history: HistorySource,
     questions: str | Path | Iterable[Question] | None = None,
     strategies: Sequence[StrategySpec] = ("coverage", "random"),
     *,

@@ -12,11 +12,11 @@ from msgspec.structs import replace
 from askbot.config.plugins import installed, load_strategy
 from askbot.contracts.errors import InputError
 from askbot.contracts.model import ResponseModel
-from askbot.contracts.records import Post, Question
-from askbot.contracts.strategy import Candidates, Pick, Situation, Strategy
+from askbot.contracts.records import Question
+from askbot.contracts.strategy import Candidates, Pick, Situation, Strategy, StrategySpec
 from askbot.contracts.time import DAY, WEEK
 from askbot.history import History
-from askbot.history.archive import load_history, read_answerers, read_questions
+from askbot.history.archive import HistorySource, load_history, read_answerers, read_questions
 from askbot.history.questions import real_replies
 from askbot.history.reader import convert_records
 from askbot.history.retrieval import match
@@ -29,8 +29,6 @@ from askbot.models.expertise import find_evidence
 WITHIN = DAY  # the span for which a route states the chance of a reply
 GROUP, RANKED = 5, 10  # precision and recall count the first five people, and MRR the first ten
 
-HistorySource = str | Path | History | Iterable[Post | Mapping[str, Any]]
-StrategySpec = str | Mapping[str, Any] | Strategy
 ModelSource = str | Path | ResponseModel | CollaborationModel | None
 
 

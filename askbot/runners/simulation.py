@@ -15,13 +15,14 @@ from askbot.config.settings import Account, Campaign, Settings
 from askbot.contracts.answers import Value
 from askbot.contracts.errors import InputError, suggest
 from askbot.contracts.model import ResponseModel
+from askbot.contracts.strategy import StrategySpec
 from askbot.contracts.time import DAY, HOUR, WEEK
 from askbot.contracts.views import UNDER_WAY, InquiryView
 from askbot.ledger.views import spec_name
 
 from .routing import with_model
 from .simulated import run_now
-from .trials import StrategySpec, Trial, all_inquiries, labelled, rehearsal
+from .trials import Trial, all_inquiries, labelled, rehearsal
 
 START = datetime(2026, 3, 2, 14, tzinfo=UTC).timestamp()  # a Monday
 HISTORY = 2 * WEEK  # what the bot knows of the community when a run begins

@@ -1,6 +1,6 @@
 """Features, training and prediction on a history."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,10 +9,10 @@ import numpy as np
 
 from askbot.contracts.errors import InputError, suggest
 from askbot.contracts.model import Floats, Forecast, ResponseModel
-from askbot.contracts.records import Outcome, Post
+from askbot.contracts.records import Outcome
 from askbot.contracts.time import given_span
-from askbot.history import History, HistoryView
-from askbot.history.archive import load_history, read_asks
+from askbot.history import HistoryView
+from askbot.history.archive import HistorySource, load_history, read_asks
 from askbot.models import built_in, load_model
 from askbot.models.default import FOLDS, train_default
 from askbot.models.labels import members_asks
@@ -23,7 +23,6 @@ from askbot.models.paper import BEHAVIOUR, LEARNERS, Recipe, train_paper
 from askbot.models.selection import select
 from askbot.models.survival import Waits
 
-HistorySource = str | Path | History | Iterable[Post | Mapping[str, Any]]
 AskSource = str | Path | Iterable[Outcome]
 
 MOST_ASKS = 50_000  # to learn from; the latest are kept

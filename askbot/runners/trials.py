@@ -1,6 +1,6 @@
 """What `simulate` and `replay` share: a loop on a scratch ledger, and a score for each strategy."""
 
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,15 +10,13 @@ from pydantic import SecretStr
 from askbot.config.plugins import plugin_name
 from askbot.config.settings import Settings
 from askbot.contracts.model import ResponseModel
-from askbot.contracts.strategy import Strategy
+from askbot.contracts.strategy import Strategy, StrategySpec
 from askbot.contracts.time import SimulatedClock
 from askbot.contracts.views import InquiryView, ReplyView
 from askbot.ledger import inquiries
 from askbot.ledger.views import inquiry_views, spec_name
 
 from .bot import Bot
-
-StrategySpec = str | Mapping[str, Any] | Strategy
 
 
 @dataclass
