@@ -15,9 +15,9 @@ from .common import (
     HistoryFile,
     Renames,
     clip,
+    parse_renames,
     print_json,
     progress,
-    renames,
     say,
 )
 
@@ -28,7 +28,7 @@ Account = Annotated[str, typer.Option(metavar="NAME", help="An account in the co
 @commands.command()
 def scan(
     history: HistoryFile,
-    rename: Renames = None,
+    renames: Renames = None,
     config: ConfigFile = DEFAULT_CONFIG,
     as_json: AsJson = False,
 ) -> None:
@@ -36,7 +36,7 @@ def scan(
     from askbot.runners import scanning
 
     with progress("Scanning"):
-        found = scanning.scan(history, config, renames=renames(rename))
+        found = scanning.scan(history, config, renames=parse_renames(renames))
     if as_json:
         print_json({"posts": found.posts, "matches": found.matches})
         return
@@ -57,7 +57,7 @@ def import_(
     private: Annotated[
         list[str] | None, typer.Option(metavar="CHANNEL", help="Also read this private channel.")
     ] = None,
-    rename: Renames = None,
+    renames: Renames = None,
     config: ConfigFile = DEFAULT_CONFIG,
     as_json: AsJson = False,
 ) -> None:
@@ -69,7 +69,7 @@ def import_(
         done = with_idle_bot(
             config,
             lambda bot: transfer.import_history(
-                bot.loop, account, history, renames(rename), private or ()
+                bot.loop, account, history, parse_renames(renames), private or ()
             ),
         )
     if as_json:

@@ -4,11 +4,14 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from askbot.contracts.errors import InputError
+
+if TYPE_CHECKING:
+    from askbot.history import History
 
 ConfigFile = Annotated[Path, typer.Option("--config", "-c", help="The configuration file.")]
 DEFAULT_CONFIG = Path("askbot.toml")
@@ -32,11 +35,17 @@ Renames = Annotated[
 _INERT = dict.fromkeys([*range(9), *range(11, 32), *range(127, 160)], " ")
 
 
-def renames(pairs: Sequence[str] | None) -> dict[str, str]:
+def parse_renames(pairs: Sequence[str] | None) -> dict[str, str]:
     for pair in pairs or ():
         if "=" not in pair:
             raise InputError(f"--map {pair}: write it as FIELD=COLUMN, such as author=user_id")
     return dict(pair.split("=", 1) for pair in pairs or ())
+
+
+def read_history(path: Path, renames: Sequence[str] | None) -> "History":
+    from askbot.history.archive import load_history
+
+    return load_history(path, renames=parse_renames(renames))
 
 
 def inert(text: str) -> str:

@@ -17,7 +17,7 @@ from .common import (
     print_json,
     print_table,
     progress,
-    renames,
+    read_history,
     say,
 )
 
@@ -56,10 +56,9 @@ def train(
     ] = None,
     liwc: Liwc = None,
     seed: Seed = 0,
-    fields: Renames = None,
+    renames: Renames = None,
 ) -> None:
     """Fit a model of who will reply, and how soon."""
-    from askbot.history.archive import load_history
     from askbot.models.metrics import auc
     from askbot.runners import training
 
@@ -71,12 +70,12 @@ def train(
 
         if any((asks, features, quadratic, benefit, cost, within, liwc)):
             raise InputError("--kind collaboration learns from the history alone; give only --out")
-        train_collaboration(load_history(history, renames=renames(fields))).save(out)
+        train_collaboration(read_history(history, renames)).save(out)
         say(f"Saved a collaboration model to {out}. Use it with --strategy craq --model {out}.")
         return
     with progress("Training"):
         model = training.train(
-            load_history(history, renames=renames(fields)),
+            read_history(history, renames),
             asks,
             kind,
             feature_set=features,
@@ -111,16 +110,15 @@ def predict(
         bool, typer.Option("--reasons", help="With --json, add each prediction's reasons.")
     ] = False,
     as_json: AsJson = False,
-    fields: Renames = None,
+    renames: Renames = None,
 ) -> None:
     """Give the chance that each ask gets a reply in time."""
-    from askbot.history.archive import load_history
     from askbot.models import load_model
     from askbot.runners import training
 
     deadline = given_span(within, "--within")
     chosen, rows = load_model(model), training.load_asks(asks)
-    posts = load_history(history, renames=renames(fields))
+    posts = read_history(history, renames)
     found = training.predict(posts, rows, model=chosen, within=deadline)
     if unknown := sum(posts.authors.get(ask.person) < 0 for ask in rows):
         note = f"{unknown:,} of {len(rows):,} asks go to people who are not in the history"
@@ -167,7 +165,7 @@ def evaluate(
     ] = None,
     seed: Seed = 0,
     as_json: AsJson = False,
-    fields: Renames = None,
+    renames: Renames = None,
 ) -> None:
     """Run the papers' evaluations on your own data."""
     from askbot.history.archive import load_history
@@ -178,7 +176,7 @@ def evaluate(
         _check_writable(out, history, asks, questions, test_on, liwc)
     with progress("Evaluating") as advance:
         results = run(
-            load_history(history, renames=renames(fields)),
+            read_history(history, renames),
             asks,
             questions=questions,
             test_on=test_on and load_history(test_on),

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from .common import AsJson, Renames, print_json, print_table, renames, say
+from .common import AsJson, Renames, parse_renames, print_json, print_table, say
 
 if TYPE_CHECKING:
     from askbot.runners.synthesis import Synthesis
@@ -21,13 +21,13 @@ def synthesize(
         Path, typer.Argument(metavar="FILE", help="JSON Lines: id, question, replies, [choices].")
     ],
     kind: Annotated[str, typer.Option("--kind", metavar="KIND", help=_KINDS)],
-    columns: Renames = None,
+    renames: Renames = None,
     as_json: AsJson = False,
 ) -> None:
     """Read replies and combine them into answers."""
     from askbot.runners import synthesis
 
-    for result in synthesis.synthesize(file, kind, renames(columns)):
+    for result in synthesis.synthesize(file, kind, parse_renames(renames)):
         if as_json:
             print_json(_as_json(result))
         else:

@@ -5,43 +5,53 @@ from typing import Annotated
 
 import typer
 
-from . import common
+from .common import (
+    AsJson,
+    HistoryFile,
+    ModelFile,
+    Renames,
+    Seed,
+    print_json,
+    print_table,
+    read_history,
+    say,
+)
 
 commands = typer.Typer()
 
 
 @commands.command()
 def route(
-    history: common.HistoryFile,
+    history: HistoryFile,
     questions: Annotated[
         Path, typer.Option(help="JSON Lines or CSV: id, text, and perhaps author and created_at.")
     ],
     strategy: Annotated[str, typer.Option(help="How to choose, such as craq.")] = "coverage",
     top: Annotated[int, typer.Option(min=1, help="People for each question.")] = 10,
-    model: common.ModelFile = None,
-    seed: common.Seed = 0,
-    renames: common.Renames = None,
-    as_json: common.AsJson = False,
+    model: ModelFile = None,
+    seed: Seed = 0,
+    renames: Renames = None,
+    as_json: AsJson = False,
 ) -> None:
     """Say whom to ask about each question, and why."""
     from textwrap import shorten
 
-    from askbot.history.archive import load_history, read_questions
+    from askbot.history.archive import read_questions
     from askbot.runners.routing import Router
 
     router, asked = Router.of(strategy, top, model, seed), read_questions(questions)
-    posts = load_history(history, renames=common.renames(renames))
+    posts = read_history(history, renames)
     for question in asked:
         picks = router.rank(posts, question)
         if as_json:
             people = [{"id": p.person, "reason": p.reason, "posts": p.posts} for p in picks]
-            common.print_json({"id": question.id, "people": people})
+            print_json({"id": question.id, "people": people})
             continue
-        common.say(f"{question.id}: {shorten(question.text[:1000], 200)}", "bold")
+        say(f"{question.id}: {shorten(question.text[:1000], 200)}", "bold")
         if picks:
             named = [posts.everything().person(pick.person).label for pick in picks]
             rows = ((n, p.reason, " ".join(p.posts)) for n, p in zip(named, picks, strict=True))
-            common.print_table(("Ask", "Why", "Their posts"), rows)
+            print_table(("Ask", "Why", "Their posts"), rows)
         else:
-            common.say("Nobody to ask: nobody else had posted before this question.")
-        common.say()
+            say("Nobody to ask: nobody else had posted before this question.")
+        say()

@@ -17,7 +17,7 @@ from .common import (
     Seed,
     print_json,
     progress,
-    renames,
+    read_history,
 )
 
 commands = typer.Typer()
@@ -97,18 +97,17 @@ def replay(
     within: Annotated[str, typer.Option(help="The time to reply.")] = "7d",
     seed: Seed = 0,
     model: ModelFile = None,
-    rename: Renames = None,
+    renames: Renames = None,
     as_json: AsJson = False,
 ) -> None:
     """See what askbot would have done with an archive's questions."""
-    from askbot.history.archive import load_history
     from askbot.runners import replaying
 
     from . import trial_reports
 
     with progress("Replaying") as done:
         trials = replaying.replay(
-            load_history(history, renames=renames(rename)),
+            read_history(history, renames),
             questions,
             strategies or ("coverage", "random"),
             asks=asks,
