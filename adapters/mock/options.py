@@ -1,11 +1,10 @@
 """What shapes the simulated community, and how badly its platform behaves."""
 
 from typing import Annotated
-from zoneinfo import ZoneInfo
 
-from pydantic import Field, field_validator
+from pydantic import Field
 
-from askbot.contracts.options import Options, Span
+from askbot.contracts.options import Options, Span, Zone
 from askbot.contracts.time import DAY
 
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -18,7 +17,7 @@ class MockOptions(Options):
     posts_per_day: int = Field(3000, ge=0, le=500_000)
     history: Span = 30 * DAY  # how far back `backfill` reaches
     topic_share: Share = 0.3  # of posts, about what the campaigns watch for
-    timezones: tuple[str, ...] = Field(
+    timezones: tuple[Zone, ...] = Field(
         (
             *("America/New_York",) * 3,
             *("America/Los_Angeles", "America/Chicago", "Europe/London", "Europe/Berlin"),
@@ -45,13 +44,3 @@ class MockOptions(Options):
 
     rate_limit_rate: Share = 0.0
     failure_rate: Share = 0.0
-
-    @field_validator("timezones")
-    @classmethod
-    def _known(cls, names: tuple[str, ...]) -> tuple[str, ...]:
-        for name in names:
-            try:
-                ZoneInfo(name)
-            except (KeyError, OSError, ValueError):
-                raise ValueError(f"'{name}' is not a time zone such as Europe/Berlin") from None
-        return names

@@ -4,14 +4,13 @@ import re
 from datetime import time
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, SecretStr
 from pydantic import field_validator as checks
 from pydantic import model_validator as checks_together
 
 from askbot.contracts.errors import suggest
-from askbot.contracts.options import Options, Span
+from askbot.contracts.options import Options, Span, Zone
 from askbot.contracts.time import DAY, HOUR, MINUTE
 
 from .schedule import Schedule
@@ -19,14 +18,6 @@ from .schedule import Schedule
 DAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 MAX_QUESTION = 4000
 MAX_PATTERN = 1000
-
-
-def _zone(name: str) -> str:
-    try:
-        ZoneInfo(name)
-    except (ZoneInfoNotFoundError, ValueError, OSError):
-        raise ValueError(f"{name!r} is not a time zone; write it like Europe/Paris") from None
-    return name
 
 
 def _listed(value: object) -> object:
@@ -45,7 +36,6 @@ def _plugin(value: object) -> object:
     return value
 
 
-Zone = Annotated[str, AfterValidator(_zone)]
 Texts = Annotated[tuple[str, ...], BeforeValidator(_listed), AfterValidator(_no_blanks)]
 Positive = Annotated[Span, Field(gt=0)]
 Plugin = Annotated[Any, BeforeValidator(_plugin)]  # a name, a table, or from Python an object

@@ -2,8 +2,9 @@
 
 from datetime import timedelta
 from typing import Annotated
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo
 
 from .time import parse_span
 
@@ -27,6 +28,17 @@ def _seconds(value: object, info: ValidationInfo) -> object:
 
 Span = Annotated[float, BeforeValidator(_seconds), Field(ge=0, allow_inf_nan=False)]
 """Seconds, written by users as `90s`, `4h` or `2w`."""
+
+
+def _zone(name: str) -> str:
+    try:
+        ZoneInfo(name)
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise ValueError(f"{name!r} is not a time zone; write it like Europe/Paris") from None
+    return name
+
+
+Zone = Annotated[str, AfterValidator(_zone)]
 
 
 class Options(BaseModel):
