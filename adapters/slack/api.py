@@ -17,10 +17,8 @@ from askbot.contracts.errors import (
     RetryLater,
 )
 
-from ..connection import seconds, throttled
+from ..connection import Json, seconds, throttled
 from .options import SlackOptions
-
-Json = dict[str, Any]
 
 # At lower levels the SDK logs people's messages and the socket's secret address.
 SDK_LOG = logging.getLogger("askbot.slack.sdk")

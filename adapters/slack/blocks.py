@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from askbot.contracts.messages import Action, Link, Mention, Part, Quote, Text
 
-from .api import Json
+from ..connection import Json
 
 PREFIX = "askbot:"  # marks our buttons, shortcuts and dialogs on an app that has others too
 # Slack refuses a message's blocks at an undocumented total, reported to be near 12,000.

@@ -9,7 +9,7 @@ from askbot.contracts.records import Who
 from askbot.contracts.time import parse_span
 from askbot.contracts.views import InquiryView
 
-from .api import Json
+from ..connection import Json
 from .blocks import PREFIX, clip, option, plain
 
 REVISION = f"{PREFIX}revise"

@@ -4,7 +4,7 @@ from askbot.contracts.messages import Action, Link, Part, Quote, Text
 from askbot.contracts.time import count, say_span
 from askbot.contracts.views import Holdings, InquiryView, OpenQuestion
 
-from .api import Json
+from ..connection import Json
 from .blocks import PREFIX, buttons, clip, option, paragraph, plain
 
 _MOST_LISTED = 10

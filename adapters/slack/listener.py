@@ -15,7 +15,7 @@ from slack_bolt.async_app import AsyncApp
 
 from askbot.contracts.desk import Desk
 
-from .api import Json
+from ..connection import Json
 from .reader import Reader
 from .surface import Surface
 

@@ -13,7 +13,8 @@ from askbot.contracts.messages import Message
 from askbot.contracts.records import Post
 from askbot.history.slack_format import parse_message, plain_text, post_id
 
-from .api import Json, Rejected
+from ..connection import Json
+from .api import Rejected
 from .workspace import Channel, Workspace
 
 _MENTION = re.compile(r"<@(\w+)")

@@ -7,7 +7,8 @@ from askbot.contracts.messages import Receipt, Trace
 from askbot.contracts.time import WEEK
 from askbot.history.slack_format import post_id
 
-from .api import Json, Rejected
+from ..connection import Json
+from .api import Rejected
 from .reader import Reader, stamp_of
 
 _LOOKBACK = WEEK  # history lists only a thread's first message

@@ -16,8 +16,9 @@ from askbot.contracts.views import UNDER_WAY
 from askbot.history.slack_format import post_id
 from askbot.reading import wants_to_start, wants_to_stop
 
+from ..connection import Json
 from . import forms, home
-from .api import SDK_LOG, Json
+from .api import SDK_LOG
 from .blocks import PREFIX, action_name, content
 from .reader import Reader
 from .workspace import Channel

@@ -16,7 +16,8 @@ from askbot.contracts.records import PUBLIC
 from askbot.contracts.time import DAY, MINUTE
 from askbot.history.slack_format import post_id
 
-from .api import Json, Rejected, next_page
+from ..connection import Json
+from .api import Rejected, next_page
 from .reader import Reader, split_id
 
 # History lists only a thread's first message, so new replies are found by looking this far back.

@@ -11,7 +11,8 @@ from askbot.contracts.records import PUBLIC, Person
 from askbot.contracts.time import HOUR
 from askbot.history.slack_format import parse_user
 
-from .api import Api, Json, Rejected
+from ..connection import Json
+from .api import Api, Rejected
 from .options import SlackOptions
 
 _CHANNEL_ID = re.compile(r"[CGD][A-Z0-9]{6,}")
