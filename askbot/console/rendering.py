@@ -2,10 +2,9 @@
 
 import re
 from datetime import datetime
-from importlib.resources import files
 from zoneinfo import ZoneInfo
 
-from jinja2 import Environment, FunctionLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined
 from yarl import URL
 
 from askbot.contracts.answers import Value
@@ -13,8 +12,6 @@ from askbot.contracts.time import DAY, HOUR, count, say_span
 from askbot.loop.context import Loop
 
 from .trends import trend
-
-FOLDER = files("askbot.templates") / "console"
 
 
 def environment(loop: Loop) -> Environment:
@@ -30,7 +27,8 @@ def environment(loop: Loop) -> Environment:
         return f"in {roughly(ahead)}" if ahead > 0 else f"{roughly(-ahead)} ago"
 
     templates = Environment(
-        loader=FunctionLoader(lambda name: (FOLDER / name).read_text("utf-8")),
+        loader=PackageLoader("askbot.templates", "console"),
+        auto_reload=False,
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,

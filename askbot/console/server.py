@@ -7,6 +7,7 @@ import socket
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import partial
+from importlib.resources import files
 from ipaddress import ip_address
 from typing import Any
 
@@ -24,10 +25,11 @@ from .actions import act
 from .forms import Form
 from .monitoring import PROBES
 from .pages import PAGES, NotFound, Page
-from .rendering import FOLDER, environment
+from .rendering import environment
 
 LARGEST_FORM = 8 * 2**20  # bytes: a full review page of the longest questions
 _NOTES_KEPT = 100
+_STATIC = files("askbot.templates") / "console" / "static"
 
 
 def listen_on(address: str) -> socket.socket:
@@ -74,7 +76,7 @@ class _Console:
         self._templates = environment(desk.loop)
         self._templates.globals |= {"banner": banner}
         self._notes: dict[str, str] = {}  # what to say after a redirect, once
-        self._files = {file.name: file.read_bytes() for file in (FOLDER / "static").iterdir()}
+        self._files = {file.name: file.read_bytes() for file in _STATIC.iterdir()}
 
         @web.middleware
         async def guard(request: web.Request, handler: Handler) -> web.StreamResponse:

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from jinja2 import FunctionLoader, StrictUndefined
+from jinja2 import PackageLoader, StrictUndefined
 from jinja2.sandbox import SandboxedEnvironment
 
 from askbot.contracts.errors import InputError
@@ -38,9 +37,8 @@ def tables(results: Results) -> list[Table]:
 
 def write_report(results: Results, path: Path, name: str) -> None:
     """One file that loads nothing and names nobody."""
-    folder = files("askbot.templates") / "report"
     environment = SandboxedEnvironment(
-        loader=FunctionLoader(lambda file: (folder / file).read_text(encoding="utf-8")),
+        loader=PackageLoader("askbot.templates", "report"),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,

@@ -2,10 +2,16 @@
 
 from collections.abc import Collection, Mapping
 from functools import cache, lru_cache
-from importlib.resources import files
 from typing import Any
 
-from jinja2 import FunctionLoader, StrictUndefined, Template, TemplateError, nodes, pass_context
+from jinja2 import (
+    PackageLoader,
+    StrictUndefined,
+    Template,
+    TemplateError,
+    nodes,
+    pass_context,
+)
 from jinja2.runtime import Context, Undefined
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
@@ -42,9 +48,8 @@ def _set_aside(context: Context, value: object) -> str:
 
 @cache
 def _environment() -> ImmutableSandboxedEnvironment:
-    folder = files("askbot.templates") / "messages"
     environment = ImmutableSandboxedEnvironment(
-        loader=FunctionLoader(lambda name: (folder / name).read_text(encoding="utf-8")),
+        loader=PackageLoader("askbot.templates", "messages"),
         undefined=StrictUndefined,
         finalize=_set_aside,
         trim_blocks=True,
