@@ -9,7 +9,7 @@ from askbot.contracts.time import MINUTE
 from askbot.contracts.views import PENDING, UNDER_WAY, InquiryState
 from askbot.ledger import Connection, accounts, inquiries, outbox, people, posts, replies
 from askbot.ledger.inquiries import Case
-from askbot.ledger.rows import Inquiry
+from askbot.ledger.rows import REMOVED, Inquiry
 from askbot.reading import Understood, understand
 
 from . import ask, earlier, monitor, report, requests
@@ -45,6 +45,10 @@ async def advance(loop: Loop, inquiry_id: int) -> bool:
         progress = await loop.think(
             lambda: synthesize(case, kind, humans), case.inquiry.brief.answer
         )
+        expired = any((reply.intent, reply.text) == ("answer", REMOVED) for reply in case.replies)
+        if expired and not progress.voices:  # it was answered, though the words are gone
+            await loop.ledger.write(_commit, loop, case.inquiry, Decision({"due_at": None}))
+            return True
         racing = case.inquiry.campaign and not loop.simulated
         matches = await loop.ledger.read(_matches, case.inquiry) if racing else None
         decision = await _decide(loop, case, progress)
@@ -186,7 +190,10 @@ def _commit(db: Connection, loop: Loop, before: Inquiry, decision: Decision) -> 
         inquiries.feed(db, [(before.campaign or "", before.subject)], loop.clock())
     for account, post, heard in decision.evidence:
         read = {"text": heard.text, "intent": "answer", "reading": heard.reading}
-        replies.add(db, account, post, inquiry=before.id, earlier=True, **read)
+        if all(
+            r.inquiry not in (None, before.id) for r in replies.of_posts(db, account, [post.id])
+        ):
+            replies.add(db, account, post, inquiry=before.id, earlier=True, **read)
     for choice in decision.choices:
         ask.propose(db, loop, before, choice, ask.needs_approval(loop, before))
     if decision.progress is None or not (closing or before.brief.place):

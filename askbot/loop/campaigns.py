@@ -12,7 +12,7 @@ from askbot.ledger.posts import Match
 from askbot.ledger.rows import Brief, Inquiry
 from askbot.writing.asks import campaign_question
 
-from . import ask
+from . import ask, report
 from .context import Loop, log
 
 ASKS_PER_REPLY = 6  # an inquiry's ceiling, unless `max_asks` sets one
@@ -99,6 +99,13 @@ def _open(db: Connection, loop: Loop, key: str, name: str, subject: str, deadlin
 def _inquiry(loop: Loop, key: str, name: str, subject: str, deadline: float) -> Inquiry:
     settings, campaign, now = loop.settings, loop.settings.campaigns[name], loop.clock()
     wording = campaign_question(campaign.question, settings.operator, subject, campaign.choices)
+    places = (
+        report.IN_PUBLIC
+        if loop.accounts[target.account].adapter.rules.open_to_all
+        else report.place_of(target, campaign.account)
+        for target in campaign.deliver
+        if target.account
+    )
     brief = Brief(
         question=plain(wording),
         template=campaign.question,
@@ -112,7 +119,7 @@ def _inquiry(loop: Loop, key: str, name: str, subject: str, deadline: float) -> 
         fresh=campaign.fresh_for,
         review=campaign.review,
         thank=campaign.thank,
-        delivered_to=tuple(f"#{d.channel.lstrip('#')}" for d in campaign.deliver if d.channel),
+        delivered_to=tuple(dict.fromkeys(places)),
     )
     return Inquiry(
         key=key,

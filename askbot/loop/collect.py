@@ -21,6 +21,11 @@ _COMMAND = re.compile(
     r"(?:[/@][\w.-]+[,:]? )?(?:help|status|(snooze)(?: for)?(?: (\d{1,3} ?[a-z]{1,7}))?)[.!]?",
     re.IGNORECASE,
 )
+_WELCOME = re.compile(
+    r"(?:(?:you(?:['’]?re| are) (?:very )?welcome|(?:happy|glad) (?:to|I could) help|any ?time"
+    r"|my pleasure|no (?:problem|worries)|hope (?:it|that) helps|good luck|sure|thanks)\W*)+",
+    re.IGNORECASE,
+)
 _NOT_BEFORE_FIRST_START = HOUR / 4
 
 
@@ -109,9 +114,11 @@ def _act(db: Connection, loop: Loop, reply: Incoming, subject: Subject, heard: U
 
 
 def _has_moved_on(reply: Incoming, subject: Subject) -> bool:
-    """They have had their say, the inquiry is over, and they are talking to others."""
-    over = subject.case is not None and subject.case.inquiry.state not in UNDER_WAY
-    return over and not reply.post.to_bot and bool(subject.ask and subject.ask.useful is not None)
+    """They have had their say. This is a courtesy, or talk with others after the close."""
+    if subject.case is None or subject.ask is None or subject.ask.useful is None:
+        return False
+    with_others = not reply.post.to_bot and subject.case.inquiry.state not in UNDER_WAY
+    return with_others or bool(_WELCOME.fullmatch(reply.post.text[:200]))
 
 
 def _obey(db: Connection, loop: Loop, reply: Incoming) -> bool:

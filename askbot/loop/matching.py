@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from askbot.contracts.records import PUBLIC
 from askbot.contracts.time import DAY, HOUR, MINUTE
 from askbot.contracts.views import UNDER_WAY
+from askbot.history.terms import terms
 from askbot.history.text import asks_something
 from askbot.ledger import Connection, inquiries, outbox
 from askbot.ledger.inquiries import Case
@@ -21,6 +22,9 @@ _OPENS_A_QUESTION = re.compile(
     r"\s*(?:(?:how|what|where|when|why|who) (?:do|does|is|are|can|should) \w|who (?:knows|owns) "
     r"|(?:does )?any(?:one|body) know )",
     re.IGNORECASE,
+)
+_ABOUT_THEMSELVES = re.compile(
+    r"\b(?:I|we|my|our|any(?:one|body)|who (?:knows|owns))\b", re.IGNORECASE
 )
 _SUGGESTS = re.compile(
     r"(?:\s*@[\w.-]+[,:]?)*\s*(?:(?:have|did) you (?:already )?(?:try|tried|check|look|seen?)"
@@ -46,6 +50,12 @@ def is_question(text: str) -> bool:
 def _may_be_a_request(text: str) -> bool:
     """Advice is often put as a question."""
     return is_question(text) and not _SUGGESTS.match(text)
+
+
+def _changes_the_subject(text: str, ask: Outgoing) -> bool:
+    """Is this a question of their own, and not one about the question that they were asked?"""
+    own = _OPENS_A_QUESTION.match(text) and _ABOUT_THEMSELVES.search(text)
+    return bool(own) and set(terms(text).tolist()).isdisjoint(terms(ask.question).tolist())
 
 
 def subject_of(db: Connection, reply: Incoming) -> Subject:
@@ -109,7 +119,7 @@ def _by_author(db: Connection, reply: Incoming) -> Subject:
     waiting = [ask for ask in unanswered if ask.expires_at >= at]
     if _may_be_a_request(post.text):
         waiting = [ask for ask in waiting if ask.message.direct == post.direct]
-        if not waiting:
+        if all(_changes_the_subject(post.text, ask) for ask in waiting):
             return Subject()
     overdue = [ask for ask in unanswered if at - OVERDUE < ask.expires_at < at]
     just_answered = [

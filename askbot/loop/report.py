@@ -5,6 +5,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from askbot.config.settings import Delivery
 from askbot.contracts.desk import Place
 from askbot.contracts.messages import Message, Text
 from askbot.contracts.records import PUBLIC
@@ -20,6 +21,8 @@ from .ask import message_key
 from .context import Loop
 from .notes import envelope, profile, queue, queue_note, requesters_place, under
 from .synthesize import Progress
+
+IN_PUBLIC = "a public post"  # what people are told of a delivery that outsiders can read
 
 
 def to_requester(db: Connection, loop: Loop, case: Case, cited: Collection[str] = ()) -> None:
@@ -83,7 +86,7 @@ def _call_requester(
         tell("finished", "finished", answered=bool(progress.replies))
     if before.state not in UNDER_WAY and inquiry.state != "cancelled":
         for reply in case.replies:
-            if reply.late and str(reply.id) in progress.cited:
+            if reply.late and (str(reply.id) in progress.cited or reply.intent == "foreign"):
                 tell(reply.id, "late", name=profile(db, reply.who).label, text=reply.text)
 
 
@@ -96,7 +99,7 @@ def _deliver(db: Connection, loop: Loop, case: Case) -> None:
     for target in campaign.deliver:
         if target.webhook:
             address = webhooks.address_of(target.webhook)
-            key = message_key(inquiry, "answer", address)
+            key = message_key(inquiry, "answer", address, inquiry.state == "unanswered")
             body = (Text(webhooks.payload(view)),)
             queue(
                 db,
@@ -104,7 +107,7 @@ def _deliver(db: Connection, loop: Loop, case: Case) -> None:
                 Message(key, "answer", body, loop.clock(), channel=address),
                 inquiry=inquiry.id,
             )
-        elif target.account and target.channel and _may_publish(case, view, target.channel):
+        elif target.account and target.channel and _may_publish(case, view, target):
             key = message_key(inquiry, "answer", target.account, target.channel)
             blank = envelope(loop, key, "answer", None, Place(channel=target.channel))
             blank = replace(blank, title=view.question[:200])
@@ -113,9 +116,16 @@ def _deliver(db: Connection, loop: Loop, case: Case) -> None:
             queue(db, target.account, message, inquiry=inquiry.id)
 
 
-def _may_publish(case: Case, view: InquiryView, channel: str) -> bool:
+def place_of(target: Delivery, home: str) -> str:
+    """A channel that an answer goes to, as people on the account `home` are told of it."""
+    channel = f"#{(target.channel or '').lstrip('#')}"
+    return channel if target.account == home else f"{channel} on {target.account}"
+
+
+def _may_publish(case: Case, view: InquiryView, target: Delivery) -> bool:
     """Only where those who replied were told, and only if there is something to say."""
-    told = f"#{channel.lstrip('#')}" in case.inquiry.brief.delivered_to
+    places = {IN_PUBLIC, place_of(target, case.inquiry.account)}
+    told = not places.isdisjoint(case.inquiry.brief.delivered_to)
     return told and bool(view.answer and view.answer.voices)
 
 

@@ -1,11 +1,16 @@
 """Conversations that stray from the straight path: whose words are for what, and what is said."""
 
+import json
+
 import pytest
 
+from askbot.contracts.adapter import Batch
 from askbot.contracts.desk import Place, Request
 from askbot.contracts.errors import InputError
+from askbot.contracts.messages import Receipt
 from askbot.contracts.records import Who
-from tests.loop.scenes import card, chatting, later, press, request, requests, waits
+from askbot.loop import steps, webhooks
+from tests.loop.scenes import at_the_airport, card, chatting, later, press, request, requests, waits
 
 HOW = "Run the rotate-certs playbook on each broker, then restart them one at a time."
 VPN = "Where is the VPN guide?"
@@ -180,3 +185,82 @@ async def test_a_question_that_quotes_a_post_is_measured_with_the_post(stage):
     stage.platform("chat", max_length=280)
     with pytest.raises(InputError, match="too long"):
         await stage.start(waits(question='You wrote "{{ post }}". How long was the wait?'))
+
+
+async def test_a_response_to_the_thanks_is_not_a_late_answer(stage, slack):
+    await asking(stage, slack, "ann")
+    slack.reply(slack.asks[0], HOW)
+    await stage.wait()
+    slack.reply(slack.sent_as("thanks")[0], "You're welcome, happy to help anytime!")
+    await stage.wait()
+    slack.tell("ann", "No problem! Also restart the zookeeper nodes afterwards.")
+    await stage.wait()
+    assert "welcome" not in said_to(slack, "rae")
+    assert "zookeeper" in said_to(slack, "rae")
+
+
+async def test_a_late_reply_in_another_language_reaches_the_requester(stage, chat):
+    chat.join("rae")
+    await asking(stage, chat, "ann")
+    await later(stage, "5h")
+    chat.reply(chat.asks[0], "Hay que reiniciar los servidores con el nuevo certificado")
+    await stage.wait()
+    assert "servidores" in said_to(chat, "rae")
+
+
+@pytest.mark.parametrize(
+    ("words", "relayed"),
+    [
+        ("How do I report a problem with my manager?", False),
+        ("What is the error?", True),
+        ("How do I see those certificates?", True),
+    ],
+)
+async def test_a_persons_own_question_is_not_relayed_as_one_back(stage, slack, words, relayed):
+    await asking(stage, slack, "ann")
+    slack.tell("ann", words)
+    await stage.wait()
+    assert (words in said_to(slack, "rae")) == relayed
+    assert len(await stage.inquiries()) == 2 - relayed
+
+
+@pytest.mark.parametrize(("public", "told"), [(True, "a public post"), (False, "#waits on forum")])
+async def test_people_are_told_when_the_result_goes_to_another_account(stage, chat, public, told):
+    forum = stage.platform("forum", open_to_all=public)
+    await stage.start(waits(want=1, deliver=[{"account": "forum", "channel": "waits"}]))
+    at_the_airport(chat, "ann")
+    await stage.wait()
+    assert f"without your name in {told}" in chat.asks[0].plain
+    chat.reply(chat.asks[0], "20 minutes")
+    await stage.wait()
+    assert len(forum.sent_as("answer")) == 1
+
+
+async def test_a_webhook_that_heard_of_no_answer_hears_of_a_late_one(stage, chat, monkeypatch):
+    states = []
+
+    async def post(settings, message):
+        states.append(json.loads(message.plain)["state"])
+        return Receipt(message.key)
+
+    monkeypatch.setattr(webhooks, "post", post)
+    await stage.start(waits(deliver=[{"webhook": "https://example.com/hook"}]))
+    at_the_airport(chat, "ann")
+    await later(stage, "2h")
+    chat.reply(chat.asks[0], "20 minutes")
+    await stage.wait()
+    assert states == ["unanswered", "partial"]
+
+
+async def test_a_volunteer_who_outruns_the_search_does_not_jam_the_request(stage, slack):
+    await stage.start(requests())
+    await stage.wait()
+    await stage.desk.request(request())
+    loop = stage.bot.loop
+    await steps.do(loop, next(step for step in await steps.due(loop) if step.kind == "send"))
+    words = "We rotate the Kafka certificates with the marzipan playbook."
+    await stage.desk.ingest("chat", Batch(posts=[slack.post("ann", words, thread="t1")]))
+    stage.skip("1s")
+    await stage.wait()
+    view = await stage.inquiry()
+    assert (view.state, len(view.replies)) == ("answered", 1)

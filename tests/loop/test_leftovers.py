@@ -122,3 +122,18 @@ async def test_where_profiling_is_forbidden_a_profile_goes_with_the_last_post(st
     chatting(x, "u7")
     await later(stage, "3d")
     assert "axolotls" not in await stored(stage)
+
+
+@pytest.mark.parametrize("kind", ["opinion", "text"])
+async def test_chatter_after_expiry_does_not_undo_an_answer(stage, kind):
+    x = stage.platform("chat", **X)
+    await stage.start(waits(answer=kind, want=1, call=True))
+    x.post("ann", "@askbot At the airport, JFK again", to_bot=True)
+    await stage.wait()
+    x.reply(x.asks[0], "I love the new zeppelin lounge, it is great.")
+    await later(stage, "2d")
+    x.reply(x.sent_as("call")[0], "lol", author="bob")
+    await stage.wait()
+    view = await stage.inquiry()
+    assert (view.state, view.answer.voices) == ("answered", 1)
+    assert "zeppelin" not in await stored(stage)
