@@ -14,7 +14,8 @@ from askbot.history import History
 from askbot.history.archive import write_posts
 from askbot.history.questions import find_questions
 
-from .workload import chat_posts, config_text, data_folder, report, run
+from .harness import data_folder, report, run_python
+from .workload import chat_posts, config_text
 
 QUESTIONS = 20  # for each tenth of the archive
 ON_FILES = {
@@ -48,21 +49,21 @@ def copies(posts: Sequence[Post], times: int, folder: Path) -> None:
 
 
 def main(data: Path) -> None:
-    bolt, _ = run("-c", "import slack_bolt.async_app", times=7)
-    own, _ = run("-m", "askbot", "--help", times=7)
+    bolt, _ = run_python("-c", "import slack_bolt.async_app", times=7)
+    own, _ = run_python("-m", "askbot", "--help", times=7)
     against = f"importing slack-bolt {bolt:.2f} s"
     report([("`askbot --help`", f"{own:.2f} s", against, f"{own / bolt:.2f} times as long")])
     with TemporaryDirectory() as name:
         for command in OTHERS:
-            seconds, memory = run("-m", "askbot", *command.split(), cwd=Path(name))
+            seconds, memory = run_python("-m", "askbot", *command.split(), cwd=Path(name))
             report([(f"`{command}`", f"{seconds:.1f} s, {memory:.0f} MB", "", "")])
         posts = chat_posts(data)  # only now: a child's peak memory starts from its parent's
         usual, large = Path(name, "usual"), Path(name, "large")
         copies(posts, 1, usual)
         copies(posts, 10, large)
         for title, command in ON_FILES.items():
-            small, _ = run("-m", "askbot", *command.split(), cwd=usual)
-            seconds, memory = run("-m", "askbot", *command.split(), cwd=large)
+            small, _ = run_python("-m", "askbot", *command.split(), cwd=usual)
+            seconds, memory = run_python("-m", "askbot", *command.split(), cwd=large)
             work = f"`{title}`, {10 * len(posts):,} posts", f"{seconds:.0f} s, {memory:,.0f} MB"
             report([(*work, f"a tenth: {small:.1f} s", f"{seconds / small:.1f} times as long")])
 

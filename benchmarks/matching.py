@@ -16,7 +16,8 @@ from askbot.loop import steps
 from askbot.runners.bot import Bot
 from askbot.runners.scanning import scan
 
-from .workload import chat_posts, config_text, data_folder, fifty_watches, report, run
+from .harness import data_folder, report, run_python
+from .workload import chat_posts, config_text, fifty_watches
 
 PEERS = Path(".venv-bench/bin/python")
 DECODE = "import json, sys\nfor line in open(sys.argv[1], encoding='utf-8'): json.loads(line)"
@@ -49,8 +50,8 @@ def main(data: Path) -> None:
         matched = len(posts) / (time.perf_counter() - start)
         stored = asyncio.run(stored_rate(config, posts))
         write_posts(file, posts)
-        decoding, _ = run("-c", DECODE, file, times=3)
-        scanning, _ = run("-m", "askbot", "scan", file, "-c", config, "--json", times=3)
+        decoding, _ = run_python("-c", DECODE, file, times=3)
+        scanning, _ = run_python("-m", "askbot", "scan", file, "-c", config, "--json", times=3)
     work = f"Matching {len(posts):,} posts ({sum(found.matches.values()):,} matches)"
     report(
         [

@@ -1,11 +1,9 @@
 """How fast archives are read, and the mock platform's speed and reply rates (simulated)."""
 
-import argparse
 import asyncio
 import gzip
 import json
 import tempfile
-import time
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
@@ -19,16 +17,13 @@ from askbot.contracts.time import DAY, HOUR, WEEK, SimulatedClock
 from askbot.history.archive import read_posts
 from askbot.testing.host import RecordingHost
 
+from .harness import cpu_seconds, data_folder
+
 START = 1_800_000_000.0
 
 
 def best_time(work: Callable[[], object]) -> float:
-    times = []
-    for _ in range(3):
-        began = time.process_time()
-        work()
-        times.append(time.process_time() - began)
-    return min(times)
+    return min(cpu_seconds(work) for _ in range(3))
 
 
 def reading_ratio(packed: Path) -> float:
@@ -67,10 +62,8 @@ async def reply_rate(span: float, *, on_topic: bool) -> tuple[int, float]:
     return asks, replies / asks
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, default=Path("../shared/data"))
-    for packed in sorted(parser.parse_args().data.glob("communities/*/posts.jsonl.gz")):
+def main(data: Path) -> None:
+    for packed in sorted(data.glob("communities/*/posts.jsonl.gz")):
         print(f"{packed.parent.name}: read_posts takes {reading_ratio(packed):.2f} x json.loads")
     week = best_time(lambda: community(0, SimulatedClock(START)).world.posts(START, START + WEEK))
     print(f"mock: a week of 10,000 people and 100,000 posts in {week:.2f} s")
@@ -84,4 +77,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    main(data_folder(__doc__))

@@ -1,6 +1,5 @@
 """How well replies are read and combined, on public data, through `askbot synthesize`."""
 
-import argparse
 import json
 import re
 import subprocess
@@ -21,6 +20,8 @@ from askbot.reading import understand
 from askbot.reading.sentiment import sentiment
 from askbot.reading.training import read_rows, train_sentiment
 from askbot.reading.words import stem
+
+from .harness import parser_with_data
 
 Row = Mapping[str, Any]
 WAIT = "If you went through security, how long was the wait?"
@@ -133,8 +134,7 @@ def useful(folder: Path) -> str:
 
 def main() -> None:
     tasks = {f.__name__: f for f in (durations, wait_times, yes_no, sentiments, opinions, useful)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, default=Path("../shared/data"))
+    parser = parser_with_data(__doc__)
     parser.add_argument("--only", choices=tasks, action="append")
     arguments = parser.parse_args()
     for name in arguments.only or tasks:

@@ -1,45 +1,22 @@
 """Reading takes linear time, and the stop grammar seldom fires on real posts."""
 
-import argparse
-import time
+from functools import partial
 from pathlib import Path
+from statistics import mean
 
 from askbot.config.plugins import installed, load_answer_kind
 from askbot.contracts.records import Question
 from askbot.history.archive import read_posts
 from askbot.reading import understand, wants_to_stop
 
+from .harness import cpu_seconds, data_folder
+
 ASKED = 'How long was the wait? I am a bot. Say "please stop asking me" and I will not ask again.'
 HOSTILE = [
     *"1 \n[(\"'`@>.,-:$*a🙂",
-    *(
-        "1 ",
-        "1.",
-        "1,",
-        "1-",
-        "1h",
-        "1:",
-        "[quote]",
-        "[quote=",
-        "[code",
-        "```",
-        "> a\n",
-        "@a ",
-        "@a",
-    ),
-    *(
-        "no ",
-        "please ",
-        "stop ",
-        "not a ",
-        "one ",
-        "half ",
-        "ask @a ",
-        "Aa ",
-        "thanks ",
-        "ha",
-        "i ",
-    ),
+    *("1 ", "1.", "1,", "1-", "1h", "1:", "[quote]", "[quote=", "[code", "```", "> a\n", "@a "),
+    *("@a", "no ", "please ", "stop ", "not a ", "one ", "half ", "ask @a ", "Aa ", "thanks "),
+    *("ha", "i "),
     *("sorry ", "about ", "On ", "thanks for ", "Regards,\nA\n", "a. ", "http://", "you stupid "),
     *("dont ask me ", "these ", "please stop asking ", "how long was the ", "yes ", "ok ", "just "),
 ]
@@ -49,6 +26,7 @@ SIZES = (400, 4000, 40_000, 400_000)
 def growth() -> None:
     kinds = [load_answer_kind(name) for name in installed("answers")]
     question = Question("q", "How long was the wait?", choices=("north", "south"))
+    read = partial(understand, asked=ASKED)
     for kind in kinds:
         understand("It may have been quick, say 5", question, kind)  # loads the classifiers
     print("characters  slowest reply  ms     times the same length of prose")
@@ -56,10 +34,7 @@ def growth() -> None:
         seconds = {}
         for unit in ("The line was long, but it moved well enough today. ", *HOSTILE):
             text = (unit * size)[: size - 2] + " x"
-            start = time.process_time()
-            for kind in kinds:
-                understand(text, question, kind, asked=ASKED)
-            seconds[unit] = (time.process_time() - start) / len(kinds)
+            seconds[unit] = mean(cpu_seconds(read, text, question, kind) for kind in kinds)
         worst, prose = max(seconds, key=seconds.__getitem__), next(iter(seconds.values()))
         print(f"{size:<11} {worst!r:14} {seconds[worst] * 1e3:<6.1f} {seconds[worst] / prose:.1f}")
 
@@ -70,13 +45,10 @@ def false_stops(communities: Path) -> None:
         print(f"{folder.name}: {sum(stops)} of {len(stops):,} posts read as a stop")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, default=Path("../shared/data"))
-    communities = parser.parse_args().data / "communities"
+def main(data: Path) -> None:
     growth()
-    false_stops(communities)
+    false_stops(data / "communities")
 
 
 if __name__ == "__main__":
-    main()
+    main(data_folder(__doc__))

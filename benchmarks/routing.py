@@ -1,6 +1,5 @@
 """Real data: how well `coverage`, `craq` and the baselines find the people who can answer."""
 
-import argparse
 import json
 import random
 from collections import defaultdict
@@ -25,6 +24,7 @@ from askbot.plugins.strategies.craq import Craq
 from askbot.plugins.strategies.craq_elimination import Prior
 from askbot.runners.routing import GROUP, RANKED, mean_scores, score_ranking, situation_for
 
+from .harness import data_folder
 from .routing_baselines import Baselines
 
 Case = tuple[History, Question, Collection[str]]
@@ -115,10 +115,7 @@ def collaboration(data: Path) -> None:
     print_table(("Community", "Trained there", "Built in"), rows)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, default=Path("../shared/data"))
-    data = parser.parse_args().data
+def main(data: Path) -> None:
     report("Qatar Living", judged_pools(data))
     report("Urho3D forum", forum(data))
     report("freeCodeCamp chat", chat(data))
@@ -126,4 +123,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    main(data_folder(__doc__))

@@ -1,8 +1,7 @@
 """Speed, side by side: CRAQ against its literal equations, and routing against SQLite FTS5."""
 
-import argparse
 import sqlite3
-import time
+from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from pathlib import Path
@@ -20,16 +19,14 @@ from askbot.history.terms import words
 from askbot.plugins.strategies.craq_elimination import best_group
 from askbot.runners.routing import Router
 
+from .harness import cpu_seconds, data_folder
 from .routing_literal import literal_group
 
 T = TypeVar("T")
 
 
 def milliseconds(work: Callable[[T], object], items: Sequence[T]) -> float:
-    start = time.process_time()
-    for item in items:
-        work(item)
-    return (time.process_time() - start) / len(items) * 1000
+    return cpu_seconds(deque, map(work, items), 0) / len(items) * 1000
 
 
 def elimination() -> None:
@@ -76,13 +73,10 @@ def routing(history: History) -> None:
     print_table(("A question", "ms", "Of FTS5, all words", "Less stop words"), table)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, default=Path("../shared/data"))
-    data = parser.parse_args().data
+def main(data: Path) -> None:
     elimination()
     routing(load_history(data / "communities/chat-gitter"))
 
 
 if __name__ == "__main__":
-    main()
+    main(data_folder(__doc__))

@@ -1,15 +1,17 @@
 """How a plan's time and memory grow with the pool, beside the cost of sorting that pool once."""
 
-import time
 import tracemalloc
 from collections.abc import Callable
 from functools import partial
+from statistics import mean
 
 import numpy as np
 
 from askbot.cli.common import print_table
 from askbot.config.plugins import load_strategy
 from askbot.testing.situations import situation
+
+from .harness import cpu_seconds
 
 SIZES = (300, 10_000, 100_000)
 STRATEGIES = (
@@ -21,10 +23,7 @@ STRATEGIES = (
 
 def seconds(work: Callable[[], object], repeats: int = 20) -> float:
     work()
-    started = time.process_time()
-    for _ in range(repeats):
-        work()
-    return (time.process_time() - started) / repeats
+    return mean(cpu_seconds(work) for _ in range(repeats))
 
 
 def peak_bytes(work: Callable[[], object]) -> int:

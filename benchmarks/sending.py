@@ -8,7 +8,7 @@ from sqlalchemy import Column, Integer, MetaData, Table, Text, bindparam, create
 
 from askbot.testing.stage import Stage
 
-from .workload import report
+from .harness import report
 
 SENDS, EACH = 2000, 20
 

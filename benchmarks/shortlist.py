@@ -4,7 +4,6 @@
 running on a stream of posts. Times are by the wall clock, at the fake.
 """
 
-import argparse
 import asyncio
 import itertools
 import tempfile
@@ -27,6 +26,8 @@ from askbot.runners.bot import Bot
 from tests.fakes.slack import FakeSlack, until
 from tests.fakes.slack_blocks import shown
 from tests.fakes.slack_team import askbot_run
+
+from .harness import parser_with_data
 
 POSTS_A_SECOND = 5
 OFFER, SHORTLIST = "Ask people anyway", "\nChange\n"  # the buttons that mark each step
@@ -127,8 +128,7 @@ async def run(data: Path, count: int) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, default=Path("../shared/data"))
+    parser = parser_with_data(__doc__)
     parser.add_argument("--questions", type=int, default=30)
     arguments = parser.parse_args()
     asyncio.run(run(arguments.data, arguments.questions))

@@ -17,7 +17,8 @@ from askbot.loop import steps
 from askbot.runners.bot import Bot
 from askbot.testing.platform import ScriptedAdapter, ScriptedPlatform
 
-from .workload import chat_posts, data_folder, report
+from .harness import data_folder, report
+from .workload import chat_posts
 
 
 async def longest_stall(work: "asyncio.Future[object]") -> float:

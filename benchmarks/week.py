@@ -12,7 +12,7 @@ from askbot.ledger import outbox
 from askbot.runners.bot import Bot
 from askbot.runners.simulation import START
 
-from .workload import report
+from .harness import report
 
 
 def hourly(database: str, people: int, posts_a_week: int, keep: str) -> Settings:

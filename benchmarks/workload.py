@@ -1,16 +1,11 @@
-"""The posts, campaigns and stopwatch that the speed benchmarks share."""
+"""The posts and campaigns that the speed benchmarks share."""
 
-import argparse
 import asyncio
 import json
-import os
 import random
 import re
-import subprocess
-import sys
-import time
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
@@ -20,13 +15,6 @@ from askbot.contracts.time import SimulatedClock
 from askbot.history.archive import read_posts
 from askbot.runners.simulation import START
 from askbot.testing.host import RecordingHost
-
-
-def data_folder(description: str | None) -> Path:
-    parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("--data", type=Path, default=Path("../shared/data"))
-    folder: Path = parser.parse_args().data
-    return folder
 
 
 @cache
@@ -70,23 +58,3 @@ def config_text(watches: dict[str, list[str]], keys: str = "") -> str:
         text += f'[campaigns.{name}]\naccount = "chat"\nquestion = "How?"\n{keys}\n'
         text += f"watch.any = {json.dumps(terms)}\n"
     return text
-
-
-def run(*command: object, cwd: Path | None = None, times: int = 1) -> tuple[float, float]:
-    """A Python process's best time in seconds, and its peak memory in MB."""
-    best, memory = float("inf"), 0.0
-    for _ in range(times):
-        start = time.perf_counter()
-        quiet = subprocess.DEVNULL
-        process = subprocess.Popen([sys.executable, *map(str, command)], cwd=cwd, stdout=quiet)
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = status
-        if status:
-            raise SystemExit(f"failed: {command}")
-        best, memory = min(best, time.perf_counter() - start), usage.ru_maxrss / 1024
-    return best, memory
-
-
-def report(rows: Iterable[Sequence[object]]) -> None:
-    for row in rows:
-        print("| " + " | ".join(map(str, row)) + " |", flush=True)
