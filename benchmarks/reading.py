@@ -18,10 +18,10 @@ from askbot.contracts.records import Question
 from askbot.plugins.answers.opinion import Opinion
 from askbot.reading import understand
 from askbot.reading.sentiment import sentiment
-from askbot.reading.training import read_rows, train_sentiment
 from askbot.reading.words import stem
 
 from .harness import parser_with_data
+from .reading_built_in import read_rows, train_sentiment
 
 Row = Mapping[str, Any]
 WAIT = "If you went through security, how long was the wait?"

@@ -1,10 +1,9 @@
-"""Rebuild the shipped classifiers: `python -m askbot.reading.training --data FOLDER`.
+"""Rebuild the shipped classifiers: `python -m benchmarks.reading_built_in`.
 
 Sentiment: TweetEval (Barbieri et al. 2020), from SemEval-2017 Task 4 and its crowd annotators.
 Yes or no: the training split of Mathur, Park, Chinnappa, Kotamraju and Blanco (2023), MIT licence.
 """
 
-import argparse
 import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -15,8 +14,10 @@ from scipy.sparse import csr_matrix
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from . import polar, sentiment
-from .classifier import Features
+from askbot.reading import polar, sentiment
+from askbot.reading.classifier import Features
+
+from .harness import data_folder
 
 Rows = Sequence[Mapping[str, str]]
 
@@ -56,13 +57,11 @@ def _fit(examples: Sequence[Features], rows: Rows, out: Path, strength: float, l
     )
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description="Rebuild the sentiment and yes-no classifiers.")
-    parser.add_argument("--data", type=Path, default=Path("../shared/data"))
-    folder = parser.parse_args().data / "replies"
+def main(data: Path) -> None:
+    folder = data / "replies"
     train_sentiment(read_rows(folder / "sentiment.jsonl"), sentiment.SHIPPED)
     train_yes_no(read_rows(folder / "yes-no-twitter-train.jsonl"), polar.SHIPPED)
 
 
 if __name__ == "__main__":
-    main()
+    main(data_folder(__doc__))
