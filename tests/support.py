@@ -1,13 +1,16 @@
 """What tests need from outside the checkout, and a way to call the real command."""
 
+import asyncio
 import os
 import subprocess
 import sys
+from contextlib import asynccontextmanager
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).parent.parent
+ASKBOT = (sys.executable, "-m", "askbot")
 
 
 def missing(reason):
@@ -24,7 +27,7 @@ def shared(relative):
 
 def askbot(*arguments, expect=0, **options):
     result = subprocess.run(
-        [sys.executable, "-m", "askbot", *map(str, arguments)],
+        [*ASKBOT, *map(str, arguments)],
         capture_output=True,
         text=True,
         check=False,
@@ -32,3 +35,21 @@ def askbot(*arguments, expect=0, **options):
     )
     assert result.returncode == expect, result.stderr
     return result
+
+
+def python(code, *arguments, **environment):
+    """What a new interpreter prints, with those variables added to its environment."""
+    command = [sys.executable, "-c", code, *arguments]
+    return subprocess.check_output(command, env=os.environ | environment, text=True)
+
+
+@asynccontextmanager
+async def in_background(*arguments, **options):
+    """The real command's process, which is told to stop when the block ends."""
+    process = await asyncio.create_subprocess_exec(*ASKBOT, *arguments, **options)
+    try:
+        yield process
+    finally:
+        if process.returncode is None:
+            process.terminate()
+        await process.communicate()

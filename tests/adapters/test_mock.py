@@ -1,8 +1,5 @@
-import os
 import re
 import statistics
-import subprocess
-import sys
 from collections import Counter
 from contextlib import suppress
 from datetime import datetime
@@ -16,6 +13,7 @@ from askbot.contracts.errors import AccountUnusable, OutcomeUnknown, Refused, Re
 from askbot.contracts.messages import Message, Text
 from askbot.contracts.time import DAY, HOUR, WEEK, SimulatedClock
 from askbot.testing.host import RecordingHost
+from tests.support import python
 
 START = 1_800_000_000.0
 
@@ -87,13 +85,8 @@ def test_a_seed_gives_the_same_run_in_any_process():
         "import asyncio; from tests.adapters.test_mock import *; mock = platform(people=200);"
         "print(asyncio.run(ask(mock, authors(asyncio.run(advance(mock, DAY)), 'JFK'))))"
     )
-    one, other = (
-        subprocess.check_output(
-            [sys.executable, "-c", code], env={**os.environ, "PYTHONHASHSEED": n}
-        )
-        for n in "12"
-    )
-    assert one == other and b"Post(" in one
+    one, other = (python(code, PYTHONHASHSEED=n) for n in "12")
+    assert one == other and "Post(" in one
 
 
 async def test_replies_survive_a_restart():

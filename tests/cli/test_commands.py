@@ -5,12 +5,11 @@ import io
 import json
 import os
 import subprocess
-import sys
 import time
 
 import pytest
 
-from tests.support import askbot, shared
+from tests.support import askbot, in_background, python, shared
 
 SMALL = """
 operator = "the desk"
@@ -40,7 +39,7 @@ def printed(*arguments):
 
 def test_help_imports_nothing_heavy():
     code = "import sys, askbot.cli; print({'numpy', 'pydantic', 'sqlalchemy'} & set(sys.modules))"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+    assert python(code) == "set()\n"
 
 
 def test_help_cuts_no_description_short():
@@ -135,18 +134,13 @@ def test_fetch_goes_on_where_it_stopped(here):
     assert (here / "part.jsonl").read_text().splitlines(keepends=True)[: len(lines)] == lines
 
 
-def test_a_dry_run_shows_the_messages_and_leaves_the_ledger_alone(here):
+async def test_a_dry_run_shows_the_messages_and_leaves_the_ledger_alone(here):
     (here / "askbot.toml").write_text(
         SMALL.replace('repeat = "0 */6 * * *"', 'within = "1d"\nstrategy = "top-k"')
         + '[console]\nlisten = "none"'
     )
-    command = [sys.executable, "-m", "askbot", "run", "--dry-run"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as bot:
-        try:
-            shown = [bot.stdout.readline() for _ in range(3)]
-        finally:
-            bot.terminate()
-            bot.communicate()
+    async with in_background("run", "--dry-run", stdout=subprocess.PIPE) as bot:
+        shown = [(await bot.stdout.readline()).decode() for _ in range(3)]
     assert shown[0].startswith("--- would send on town")
     assert shown[2] == "How long was the wait?\n"
     assert (bot.returncode, printed("status")["inquiries"]) == (0, [])

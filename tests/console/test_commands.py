@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import sys
 import time
 from contextlib import asynccontextmanager
 
@@ -15,7 +14,7 @@ from askbot.contracts.errors import InputError
 from askbot.testing.fixtures import database_url  # noqa: F401 (SQLite alone)
 from tests.console.browsing import MANUAL, delivering, submit, text_of
 from tests.loop.scenes import at_the_airport
-from tests.support import askbot
+from tests.support import askbot, in_background
 
 SETTINGS = """
 database = "sqlite:///askbot.db"
@@ -83,16 +82,11 @@ async def test_the_same_decisions_from_a_terminal(stage, chat, config):
 @asynccontextmanager
 async def serving(*arguments):
     """The link that a command prints. It must then stop cleanly."""
-    command = sys.executable, "-m", "askbot", *arguments
-    process = await asyncio.create_subprocess_exec(*command, stdout=asyncio.subprocess.PIPE)
-    try:
+    async with in_background(*arguments, stdout=asyncio.subprocess.PIPE) as process:
         async for line in process.stdout:
             if line.startswith(b"Console: "):
                 yield URL(line.split()[1].decode())
                 break
-    finally:
-        process.terminate()
-        await process.communicate()
     assert process.returncode == 0
 
 

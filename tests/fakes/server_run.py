@@ -3,12 +3,10 @@
 import asyncio
 import json
 import os
-import sys
 from contextlib import asynccontextmanager
 
-from tests.support import askbot
+from tests.support import askbot, in_background
 
-COMMAND = [sys.executable, "-m", "askbot", "run"]
 SETTINGS = """
 operator = "the Acme travel desk"
 [limits]
@@ -33,16 +31,9 @@ class Install:
     @asynccontextmanager
     async def running(self, *flags):
         with self.log.open("a") as log:
-            process = await asyncio.create_subprocess_exec(
-                *COMMAND, *flags, stdout=log, stderr=log, **self.options
-            )
-        self.process = process
-        try:
-            yield
-        finally:
-            if process.returncode is None:
-                process.terminate()
-            await process.wait()
+            async with in_background("run", *flags, stdout=log, stderr=log, **self.options) as bot:
+                self.process = bot
+                yield
         assert "Traceback" not in self.log.read_text(), self.log.read_text()
 
     async def until(self, condition, patience=60):

@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import sys
 import time
 from contextlib import asynccontextmanager
 
@@ -13,6 +12,7 @@ from askbot.runners.bot import Bot
 from tests.fakes.slack import until
 from tests.fakes.slack_api import BOT
 from tests.fakes.slack_blocks import shown
+from tests.support import in_background
 
 QUESTION = "How do we rotate the Kafka certificates?"
 ANSWER = "Run rotate-certs on each broker, then restart them one at a time."
@@ -24,18 +24,11 @@ async def askbot_run(slack, config, *flags):
     log = config.with_suffix(".log")
     environment = os.environ | {"ASKBOT_CONSOLE__LISTEN": "none"}
     with log.open("w") as output:
-        command = (sys.executable, "-m", "askbot", "run", "-c", config, *flags)
-        process = await asyncio.create_subprocess_exec(
-            *command, stdout=output, stderr=output, env=environment
-        )
-    try:
-        await until(lambda: slack.sockets or process.returncode is not None, 60)
-        assert process.returncode is None, log.read_text()
-        yield process
-    finally:
-        if process.returncode is None:
-            process.terminate()
-        await process.wait()
+        options = {"stdout": output, "stderr": output, "env": environment}
+        async with in_background("run", "-c", config, *flags, **options) as process:
+            await until(lambda: slack.sockets or process.returncode is not None, 60)
+            assert process.returncode is None, log.read_text()
+            yield process
 
 
 class Team:

@@ -1,8 +1,5 @@
 import gzip
 import json
-import os
-import subprocess
-import sys
 import zipfile
 from datetime import UTC, datetime
 
@@ -26,6 +23,7 @@ from askbot.history.archive import (
 )
 from askbot.history.clean_posts import clean_posts
 from askbot.history.reader import convert_records
+from tests.support import python
 
 AT = datetime(2024, 3, 14, 9, 30, tzinfo=UTC).timestamp()
 POST = Post("1", "ann", AT, "Hi, café")
@@ -94,9 +92,7 @@ def test_a_time_without_a_zone_is_utc_anywhere_and_streaming_needs_no_numpy(save
         "import sys; from askbot.history.archive import read_posts;"
         "print({p.created_at for p in read_posts(sys.argv[1])}, 'numpy' in sys.modules)"
     )
-    env = {**os.environ, "TZ": "Asia/Tokyo"}
-    printed = subprocess.check_output([sys.executable, "-c", code, path], env=env, text=True)
-    assert printed == f"{{{AT}}} False\n"
+    assert python(code, path, TZ="Asia/Tokyo") == f"{{{AT}}} False\n"
 
 
 @pytest.mark.parametrize(("later", "month"), [("13/02/2024", 2), ("02/13/2024", 1)])
