@@ -70,7 +70,7 @@ def inquire(strategy: Strategy, population: Population, seed: int) -> tuple[bool
         asked = asked_at <= now
         free = np.flatnonzero(~asked & (qualified_at <= now))
         silent = np.flatnonzero(asked & (asked_at + delay > now))
-        forecast, waiting, none = people.only(free), people.only(silent), np.zeros_like(free)
+        forecast, waiting = people.only(free), people.only(silent)
         passed = waiting.within(now - asked_at[silent])
         plan = strategy.plan(
             replace(
@@ -80,15 +80,11 @@ def inquire(strategy: Strategy, population: Population, seed: int) -> tuple[bool
                 room=len(free) if not population.arriving else size - int(asked.sum()),
                 pool_grows=population.arriving > 0,
                 asked=list(map(str, np.flatnonzero(asked).tolist())),
-                candidates=Candidates(
+                candidates=Candidates.never_asked(
                     people=list(map(str, free.tolist())),
                     chance=forecast.within(deadline - now),
                     forecast=forecast,
                     qualified_at=qualified_at[free],
-                    load=none,
-                    helpful=none,
-                    unhelpful=none,
-                    referred=none > 0,
                 ),
                 open_asks=OpenAsks(
                     people=list(map(str, silent.tolist())),

@@ -29,6 +29,23 @@ class Candidates:
     unhelpful: Ints  # past replies that passed or were marked unhelpful
     referred: Bools  # someone who was asked said to ask them
 
+    @classmethod
+    def never_asked(
+        cls, people: Sequence[str], chance: Floats, forecast: Forecast, qualified_at: Floats
+    ) -> "Candidates":
+        """People of whom the bot has no record: no asks, no replies and no referrals."""
+        none = np.zeros(len(people), np.intp)
+        return cls(
+            people=people,
+            chance=chance,
+            forecast=forecast,
+            qualified_at=qualified_at,
+            load=none,
+            helpful=none,
+            unhelpful=none,
+            referred=none > 0,
+        )
+
     def __len__(self) -> int:
         return len(self.people)
 

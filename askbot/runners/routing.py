@@ -140,16 +140,11 @@ def situation_for(
     channels = [question.channel] * len(people) if question.channel else None
     forecast = model.forecast(view, people, now, channels)
     last_posts = view.gather(history.by_author, history.authors.of(people), limit=1).rows
-    none = np.zeros(len(people), np.intp)
-    candidates = Candidates(
+    candidates = Candidates.never_asked(
         people=people,
         chance=forecast.within(WITHIN),
         forecast=forecast,
         qualified_at=history.column("time")[last_posts],
-        load=none,
-        helpful=none,
-        unhelpful=none,
-        referred=none.astype(np.bool_),
     )
     return Situation(
         question=question,

@@ -74,7 +74,6 @@ def situation(
     chance, open_chance = np.asarray(chances, np.float64), np.asarray(waiting, np.float64)
     people = [f"p{index}" for index in range(len(chance))]
     asked = [f"asked{index}" for index in range(len(open_chance))]
-    none = np.zeros(len(chance), np.intp)
     known = dict(zip(people + asked, [*chance.tolist(), *open_chance.tolist()], strict=True))
     scores, replied = np.asarray(held_out[0], np.float64), np.asarray(held_out[1], np.bool_)
     plain = Situation(
@@ -83,15 +82,11 @@ def situation(
         deadline=within,
         want=1,
         room=len(chance),
-        candidates=Candidates(
+        candidates=Candidates.never_asked(
             people=people,
             chance=chance,
             forecast=PlainForecast(chance, within),
             qualified_at=np.full(len(chance), -HOUR),
-            load=none,
-            helpful=none,
-            unhelpful=none,
-            referred=none.astype(np.bool_),
         ),
         model=PlainModel(known, within, scores, replied),
         history=History().as_of(0.0),
