@@ -167,10 +167,8 @@ def earlier_answers(view: HistoryView, question_text: str, limit: int = 3) -> li
         seeks = asks_something(post.text) or _SEEKING.search(post.text)
         for passage in (*sentences, *map(" ".join, pairwise(sentences))):
             own = set(terms(passage).tolist())
-            held, focus = (
-                sum(weights[term] for term in own & asked),
-                len(own & asked) / (len(own) or 1),
-            )
+            held = sum(weights[term] for term in own & asked)
+            focus = len(own & asked) / (len(own) or 1)
             if seeks and held >= 0.7 and focus >= 0.5 and len(own & asked) >= 2:
                 found = _replies_to(post, matches)
             elif not seeks and len(asked) >= 3 and held >= 0.9 and focus >= 0.2:

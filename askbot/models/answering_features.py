@@ -89,10 +89,8 @@ def habits(evidence: Evidence, question: Question, people: Ints) -> Habits:
     # A lift is a person's mean match over the community's, drawn towards 1 while posts are few.
     best = float(scores.max(initial=1e-9))
     on_topic, usual_opening = scores[rows] / best, scores[starts[-400:]] / best
-    joined_topic, threads_joined = (
-        joins * threaded * scores[opening] / best,
-        total(joins & threaded),
-    )
+    joined_topic = joins * threaded * scores[opening] / best
+    threads_joined = total(joins & threaded)
 
     evidence_age = view.now - column("time")[evidence.rows]
     knew_lately = evidence.per_author(people, evidence.weights * np.exp(-evidence_age / YEAR))

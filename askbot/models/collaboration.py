@@ -70,10 +70,8 @@ def mention_pairs(history: History) -> tuple[Floats, Bools]:
     rows = rows[:: len(rows) // MOST_MENTIONS + 1]
     features, answered = [], []
     for row, post in zip(rows.tolist(), public.posts(rows), strict=True):
-        pair, at = (
-            np.array([column("author")[row], addresses.target[row]], np.intp),
-            post.created_at,
-        )
+        pair = np.array([column("author")[row], addresses.target[row]], np.intp)
+        at = post.created_at
         back = public.gather(addresses.timelines, pair[:1], since=at, before=at + FEEDBACK_WITHIN)
         answered.append(pair[1] in column("author")[back.rows])
         matches = match(history.as_of(at), post.text)

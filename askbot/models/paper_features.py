@@ -63,10 +63,8 @@ def _responsiveness(asks: Asks, own: Trail) -> Columns:
     to_all = room["question"] & (addresses.target[room.runs.rows] < 0)
     indirect = room.where(to_all & (room["author"] != room.spread(asks.people)))
     taken_up = reply_delays(own, indirect, targets, own.following(indirect)) <= HORIZON
-    yield (
-        "proactiveness",
-        indirect.total(taken_up) / np.maximum(indirect.runs.sizes, 1),
-    )  # N_R / N_I
+    questions = np.maximum(indirect.runs.sizes, 1)
+    yield "proactiveness", indirect.total(taken_up) / questions  # N_R / N_I
 
 
 def _response_times(delays: Floats) -> list[float]:

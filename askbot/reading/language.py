@@ -19,11 +19,7 @@ _FOREIGN_WORDS = word_set("""
     bir çok değil evet hayır dakika yang tidak saya menit sekitar hai nahi
     de la en un se
 """)
-_ENGLISH = (FUNCTION_WORDS | {"yes", "not", "min", "mins", "dont", "try", "use"}) - {
-    "a",
-    "me",
-    "in",
-}
+_ENGLISH = (FUNCTION_WORDS | word_set("yes not min mins dont try use")) - word_set("a me in")
 
 
 def is_foreign(text: str) -> bool:

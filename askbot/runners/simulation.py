@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -80,24 +81,18 @@ def simulate(
     named = [own if spec == _name(own) else spec for spec in strategies or (own, "random")]
     chosen = labelled(named)
     trials = {name: SimulatedTrial() for name in chosen}
+
+    def report(runs_done: int, share: float) -> None:
+        progress((runs_done + share) / (len(chosen) * runs))
+
     for number, (name, spec) in enumerate(chosen.items()):
         strategy, response = with_model(
             spec, model or settings.accounts[settings.campaigns[campaign].account].model
         )
         for run in range(runs):
-            done = number * runs + run
+            reached = partial(report, number * runs + run)
             mocked = _on_the_mock(settings, campaign, strategy, seed + run)
-            run_now(
-                _run(
-                    trials[name],
-                    mocked,
-                    days,
-                    seed + run,
-                    response,
-                    source,
-                    lambda share, done=done: progress((done + share) / (len(chosen) * runs)),  # type: ignore[misc]
-                )
-            )
+            run_now(_run(trials[name], mocked, days, seed + run, response, source, reached))
     return trials
 
 

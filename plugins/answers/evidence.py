@@ -29,10 +29,8 @@ def marked(voices: Sequence[Voice]) -> str:
     """`3 people, 1 unasked`: those behind a statement."""
     earlier = sum(voice.earlier for voice in voices)
     unasked = sum(voice.volunteer and not voice.earlier for voice in voices)
-    notes = [f", {unasked} unasked"] * bool(unasked) + [f", {earlier} in an earlier post"] * bool(
-        earlier
-    )
-    return people(len(voices)) + "".join(notes)
+    notes = {f", {unasked} unasked": unasked, f", {earlier} in an earlier post": earlier}
+    return people(len(voices)) + "".join(note for note, some in notes.items() if some)
 
 
 def thin(voices: Sequence[Voice]) -> tuple[str, ...]:

@@ -31,9 +31,8 @@ class Number(Quantity):
         used = Counter(reading.unit for reading in readings if reading.unit)
 
         def reach(unit: str) -> tuple[int, int]:
-            return sum(n for other, n in used.items() if convert(1, other, unit) is not None), used[
-                unit
-            ]
+            convertible = (n for other, n in used.items() if convert(1, other, unit) is not None)
+            return sum(convertible), used[unit]
 
         unit = unit_named(self.unit) or max(used, key=reach, default="")
         return unit, [convert(float(reading.value), reading.unit, unit) for reading in readings]
