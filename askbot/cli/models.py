@@ -174,7 +174,7 @@ def evaluate(
 
     if out:
         _check_writable(out, history, asks, questions, test_on, liwc)
-    with progress("Evaluating") as advance:
+    with progress("Evaluating") as done:
         results = run(
             read_history(history, renames),
             asks,
@@ -183,7 +183,7 @@ def evaluate(
             within=within,
             liwc=liwc,
             seed=seed,
-            advance=advance,
+            progress=done,
         )
     if out:
         write_report(results, out, history.name)

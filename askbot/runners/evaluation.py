@@ -62,7 +62,7 @@ def evaluate(
     within: str | float = "1h",
     liwc: str | Path | None = None,
     seed: int = 0,
-    advance: Callable[[float], None] = lambda done: None,
+    progress: Callable[[float], None] = lambda done: None,
 ) -> dict[str, Any]:
     """Every table and curve as plain data, which docs/models.md lays out."""
     recipe = Recipe(
@@ -110,7 +110,7 @@ def evaluate(
     )
     for step, (name, part) in enumerate(parts, 1):
         results[name] = part
-        advance(min(step / _STEPS, 1))
+        progress(min(step / _STEPS, 1))
     notes.append(NOT_THE_PAPERS_DATA)
     return results
 
