@@ -19,7 +19,7 @@ from askbot.contracts.time import SimulatedClock, count
 from askbot.contracts.views import InquiryView
 from askbot.runners import demo, records
 from askbot.runners.bot import Bot
-from askbot.runners.routing import with_model
+from askbot.runners.model_option import with_model
 
 from .common import inert, print_json, progress, say
 from .inquiries import print_answer, print_exchange

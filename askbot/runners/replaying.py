@@ -21,7 +21,7 @@ from askbot.history import History
 from askbot.history.archive import HistorySource, load_history, read_questions
 from askbot.history.questions import conversation_of, find_questions, question_post
 
-from .routing import with_model
+from .model_option import with_model
 from .simulated import run_now
 from .trials import Trial, all_inquiries, from_those_asked, labelled, rehearsal
 

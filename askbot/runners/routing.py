@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace
 
-from askbot.config.plugins import installed, load_strategy
+from askbot.config.plugins import installed
 from askbot.contracts.errors import InputError
 from askbot.contracts.model import ResponseModel
 from askbot.contracts.records import Question
@@ -20,16 +20,15 @@ from askbot.history.archive import HistorySource, load_history, read_answerers, 
 from askbot.history.questions import real_replies
 from askbot.history.reader import convert_records
 from askbot.history.retrieval import match
-from askbot.models import collaboration, files, load_model
 from askbot.models.answering import POOL
 from askbot.models.answering_features import latest_rows, recent_people
 from askbot.models.collaboration import CollaborationModel
 from askbot.models.expertise import find_evidence
 
+from .model_option import ModelSource, collaborates, load_either, with_model
+
 WITHIN = DAY  # the span for which a route states the chance of a reply
 GROUP, RANKED = 5, 10  # precision and recall count the first five people, and MRR the first ten
-
-ModelSource = str | Path | ResponseModel | CollaborationModel | None
 
 
 @dataclass(frozen=True)
@@ -62,34 +61,6 @@ def route(
     return [Route(question.id, router.rank(posts, question)) for question in asked]
 
 
-def with_model(strategy: StrategySpec, model_source: ModelSource) -> tuple[Strategy, ResponseModel]:
-    """Put a `--model` where it belongs: a collaboration model goes to a strategy that takes one.
-
-    Other strategies ignore it, so that one run can compare them with `craq`.
-    """
-    chosen, model = load_strategy(strategy), _either_kind(model_source)
-    if not isinstance(model, CollaborationModel):
-        return chosen, model
-    if _collaborates(chosen):
-        chosen = chosen.model_copy(update={"model": model})
-    return chosen, load_model(None)
-
-
-def _either_kind(source: ModelSource) -> ResponseModel | CollaborationModel:
-    if isinstance(source, CollaborationModel):
-        return source
-    if (
-        isinstance(source, str | Path)
-        and files.load(Path(source))[0].get("kind") == collaboration.KIND
-    ):
-        return collaboration.load_collaboration(Path(source))
-    return load_model(source)
-
-
-def _collaborates(strategy: Strategy) -> bool:
-    return isinstance(getattr(strategy, "model", None), CollaborationModel)
-
-
 @dataclass(frozen=True)
 class Router:
     strategy: Strategy
@@ -101,9 +72,9 @@ class Router:
     def of(cls, strategy: StrategySpec, top: int, source: ModelSource, seed: int) -> "Router":
         if top < 1 or seed < 0:
             raise InputError("top must be 1 or more, and seed 0 or more")
-        model = _either_kind(source)
+        model = load_either(source)
         chosen, response_model = with_model(strategy, model)
-        if isinstance(model, CollaborationModel) and not _collaborates(chosen):
+        if isinstance(model, CollaborationModel) and not collaborates(chosen):
             raise InputError(f"{source}: this is a collaboration model; add --strategy craq")
         return cls(chosen, response_model, top, seed)
 
@@ -173,7 +144,7 @@ def score_routing(
     Questions that nobody answered are left out.
     """
     questions, answerers = read_questions(questions_path), read_answerers(questions_path)
-    posts, either = load_history(history), _either_kind(model)
+    posts, either = load_history(history), load_either(model)
     chosen = {
         name: with_model(name, either) for name in strategies or sorted(installed("strategies"))
     }

@@ -21,7 +21,7 @@ from askbot.contracts.time import DAY, HOUR, WEEK
 from askbot.contracts.views import UNDER_WAY, InquiryView
 from askbot.ledger.views import spec_name
 
-from .routing import with_model
+from .model_option import with_model
 from .simulated import run_now
 from .trials import Trial, all_inquiries, labelled, rehearsal
 
