@@ -22,7 +22,8 @@ from askbot.models import load_model
 from askbot.models.collaboration import built_in, fit_collaboration, mention_pairs
 from askbot.plugins.strategies.craq import Craq
 from askbot.plugins.strategies.craq_elimination import Prior
-from askbot.runners.routing import GROUP, RANKED, mean_scores, score_ranking, situation_for
+from askbot.runners.evaluation.routing import GROUP, RANKED, mean_scores, score_ranking
+from askbot.runners.routing import situation_for
 
 from .harness import data_folder
 from .routing_baselines import Baselines

@@ -170,7 +170,7 @@ def evaluate(
     """Run the papers' evaluations on your own data."""
     from askbot.history.archive import load_history
     from askbot.runners.evaluation import evaluate as run
-    from askbot.runners.evaluation_report import tables, write_report
+    from askbot.runners.evaluation.report import tables, write_report
 
     if out:
         _check_writable(out, history, asks, questions, test_on, liwc)

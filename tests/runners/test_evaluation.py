@@ -7,8 +7,8 @@ import pytest
 import askbot as api
 from askbot.contracts.errors import InputError
 from askbot.history.archive import write_posts
-from askbot.runners.evaluation_paper import Trials, net_benefit
-from askbot.runners.evaluation_report import write_report
+from askbot.runners.evaluation.paper import Trials, net_benefit
+from askbot.runners.evaluation.report import write_report
 from tests.models.community import made_up_posts
 from tests.support import askbot
 

@@ -20,9 +20,9 @@ from askbot.models.lexicon import read_dic
 from askbot.models.model import describe_asks
 from askbot.models.paper import Recipe, labelled
 from askbot.models.survival import HORIZON, Waits
+from askbot.runners.training import AskSource, fit, forecast_asks, training_asks
 
-from .evaluation_paper import Labelled, Row, cross_domain, paper_tables
-from .training import AskSource, fit, forecast_asks, training_asks
+from .paper import Labelled, Row, cross_domain, paper_tables
 
 MOST_ASKS = 10_000  # the latest are kept
 TRAINING_SHARE = 0.6

@@ -9,7 +9,8 @@ from jinja2 import PackageLoader, StrictUndefined
 from jinja2.sandbox import SandboxedEnvironment
 
 from askbot.contracts.errors import InputError
-from askbot.writing.charts import Series, line_chart, percent
+
+from .charts import Series, line_chart, percent
 
 Results = Mapping[str, Any]
 
