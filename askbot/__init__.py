@@ -12,14 +12,14 @@ if TYPE_CHECKING:
     from askbot.history.archive import load_history as load_history
     from askbot.runners.bot import Bot as Bot
     from askbot.runners.evaluation import evaluate as evaluate
-    from askbot.runners.replaying import replay as replay
     from askbot.runners.routing import route as route
     from askbot.runners.scanning import scan as scan
-    from askbot.runners.simulation import simulate as simulate
     from askbot.runners.synthesis import synthesize as synthesize
     from askbot.runners.training import features as features
     from askbot.runners.training import predict as predict
     from askbot.runners.training import train as train
+    from askbot.runners.trials.replaying import replay as replay
+    from askbot.runners.trials.simulation import simulate as simulate
 
 _HOMES = {
     "AskbotError": "contracts.errors",
@@ -29,10 +29,10 @@ _HOMES = {
     "features": "runners.training",
     "load_history": "history.archive",
     "predict": "runners.training",
-    "replay": "runners.replaying",
+    "replay": "runners.trials.replaying",
     "route": "runners.routing",
     "scan": "runners.scanning",
-    "simulate": "runners.simulation",
+    "simulate": "runners.trials.simulation",
     "synthesize": "runners.synthesis",
     "train": "runners.training",
 }

@@ -22,8 +22,8 @@ from askbot.contracts.records import Who
 from askbot.contracts.time import SimulatedClock
 from askbot.desk import workbench
 from askbot.ledger import Connection, inquiries, schema
-from askbot.runners import demo
 from askbot.runners.bot import Bot
+from askbot.runners.trials import demo
 
 SIZES = (10_000, 100_000)
 REPEATS = 7

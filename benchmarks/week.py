@@ -10,7 +10,7 @@ from askbot.config.settings import Settings
 from askbot.contracts.time import DAY, HOUR, WEEK, SimulatedClock
 from askbot.ledger import outbox
 from askbot.runners.bot import Bot
-from askbot.runners.simulation import START
+from askbot.runners.trials.simulation import START
 
 from .harness import report
 

@@ -13,7 +13,7 @@ from askbot.adapters.mock import MockAdapter
 from askbot.contracts.records import Post
 from askbot.contracts.time import SimulatedClock
 from askbot.history.archive import read_posts
-from askbot.runners.simulation import START
+from askbot.runners.trials.simulation import START
 from askbot.testing.host import RecordingHost
 
 

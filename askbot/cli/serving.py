@@ -17,9 +17,10 @@ from askbot.console.server import listen_on, serve
 from askbot.contracts.messages import Message
 from askbot.contracts.time import SimulatedClock, count
 from askbot.contracts.views import InquiryView
-from askbot.runners import demo, records
+from askbot.runners import records
 from askbot.runners.bot import Bot
 from askbot.runners.model_option import with_model
+from askbot.runners.trials import demo
 
 from .common import inert, print_json, progress, say
 from .inquiries import print_answer, print_exchange

@@ -8,9 +8,9 @@ from askbot.config.settings import Campaign
 from askbot.contracts.answers import Value
 from askbot.contracts.time import count, say_span
 from askbot.contracts.views import InquiryView
-from askbot.runners.replaying import ReplayedTrial, first_reply
-from askbot.runners.simulation import SimulatedTrial
-from askbot.runners.trials import Trial
+from askbot.runners.trials.common import Trial
+from askbot.runners.trials.replaying import ReplayedTrial, first_reply
+from askbot.runners.trials.simulation import SimulatedTrial
 
 from .common import clip, print_table, say
 from .inquiries import print_answer, print_exchange

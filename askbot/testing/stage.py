@@ -10,7 +10,7 @@ from askbot.contracts.time import SimulatedClock, parse_span
 from askbot.contracts.views import InquiryView
 from askbot.desk.front import FrontDesk
 from askbot.runners.bot import Bot
-from askbot.runners.trials import all_inquiries
+from askbot.runners.trials.common import all_inquiries
 
 from .platform import ScriptedAdapter, ScriptedPlatform
 

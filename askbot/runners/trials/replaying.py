@@ -20,10 +20,10 @@ from askbot.contracts.views import InquiryView, ReplyView
 from askbot.history import History
 from askbot.history.archive import HistorySource, load_history, read_questions
 from askbot.history.questions import conversation_of, find_questions, question_post
+from askbot.runners.model_option import with_model
+from askbot.runners.simulated import run_now
 
-from .model_option import with_model
-from .simulated import run_now
-from .trials import Trial, all_inquiries, from_those_asked, labelled, rehearsal
+from .common import Trial, all_inquiries, from_those_asked, labelled, rehearsal
 
 ACCOUNT = "archive"
 _FOR_EVER = 1000 * 365 * DAY

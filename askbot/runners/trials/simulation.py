@@ -20,10 +20,10 @@ from askbot.contracts.strategy import StrategySpec
 from askbot.contracts.time import DAY, HOUR, WEEK
 from askbot.contracts.views import UNDER_WAY, InquiryView
 from askbot.ledger.views import spec_name
+from askbot.runners.model_option import with_model
+from askbot.runners.simulated import run_now
 
-from .model_option import with_model
-from .simulated import run_now
-from .trials import Trial, all_inquiries, labelled, rehearsal
+from .common import Trial, all_inquiries, labelled, rehearsal
 
 START = datetime(2026, 3, 2, 14, tzinfo=UTC).timestamp()  # a Monday
 HISTORY = 2 * WEEK  # what the bot knows of the community when a run begins

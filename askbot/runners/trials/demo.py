@@ -9,10 +9,10 @@ from pydantic import SecretStr
 from askbot.config.settings import Settings
 from askbot.contracts.time import DAY, HOUR, MINUTE, WEEK, SimulatedClock
 from askbot.desk import review
+from askbot.runners.bot import Bot
+from askbot.runners.starters import starter_settings
 
-from .bot import Bot
 from .simulation import START
-from .starters import starter_settings
 
 WARM_UP = 2 * DAY + 2 * HOUR + 10 * MINUTE  # ends ten minutes into an inquiry
 _TICK = 0.5

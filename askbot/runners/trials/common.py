@@ -15,8 +15,7 @@ from askbot.contracts.time import SimulatedClock
 from askbot.contracts.views import InquiryView, ReplyView
 from askbot.ledger import inquiries
 from askbot.ledger.views import inquiry_views, spec_name
-
-from .bot import Bot
+from askbot.runners.bot import Bot
 
 
 @dataclass
