@@ -12,7 +12,7 @@ import typer
 from askbot.cli import app
 from askbot.config.explain import validate
 from askbot.config.settings import Account, Campaign, Limits, Requests, Settings, Watch
-from askbot.runners.starters import write_starter
+from askbot.runners.admin.starters import write_starter
 from tests.support import ROOT, askbot
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

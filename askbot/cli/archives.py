@@ -62,7 +62,7 @@ def import_(
     as_json: AsJson = False,
 ) -> None:
     """Seed an account's history from an archive."""
-    from askbot.runners import transfer
+    from askbot.runners.admin import transfer
     from askbot.runners.bot import with_idle_bot
 
     with progress("Importing"):
@@ -92,7 +92,7 @@ def fetch(
     """Save a live account's public history, to replay or train on."""
     from datetime import UTC, datetime
 
-    from askbot.runners import transfer
+    from askbot.runners.admin import transfer
     from askbot.runners.bot import with_idle_bot
 
     try:

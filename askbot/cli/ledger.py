@@ -39,9 +39,9 @@ def status(
 ) -> None:
     """Show inquiries, their answers, and the health of each account."""
     from askbot.config.loading import load_settings
-    from askbot.runners import records
+    from askbot.runners.admin import looking
 
-    found = records.status(load_settings(config), latest or (None if as_json else 20))
+    found = looking.status(load_settings(config), latest or (None if as_json else 20))
     if as_json:
         print_json(found)
     else:
@@ -110,10 +110,10 @@ def export(
     from msgspec.json import encode
 
     from askbot.config.loading import load_settings
-    from askbot.runners import records
+    from askbot.runners.admin import exporting
 
     settings = load_settings(config)
-    rows = list(records.export(settings, table.value, campaign))
+    rows = list(exporting.export(settings, table.value, campaign))
     if campaign and not rows and campaign not in settings.campaigns:
         raise InputError(
             f"--campaign: no campaign '{campaign}'. {suggest(campaign, settings.campaigns)}"
@@ -127,7 +127,7 @@ def export(
             if as_json:
                 print(encode({table.value: rows}).decode(), file=file)
             else:
-                records.write_csv(rows, table.value, file)
+                exporting.write_csv(rows, table.value, file)
     except BrokenPipeError:
         raise
     except OSError as error:
@@ -141,7 +141,7 @@ def forget(
 ) -> None:
     """Erase a person, and never ask them again."""
     from askbot.config.loading import load_settings
-    from askbot.runners import records
+    from askbot.runners.admin import forgetting
 
-    identities = ", ".join(map(str, records.forget(load_settings(config), person)))
+    identities = ", ".join(map(str, forgetting.forget(load_settings(config), person)))
     say(f"Forgot {identities}. Only the id is kept, so that they are never asked again.")

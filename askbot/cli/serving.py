@@ -17,7 +17,7 @@ from askbot.console.server import listen_on, serve
 from askbot.contracts.messages import Message
 from askbot.contracts.time import SimulatedClock, count
 from askbot.contracts.views import InquiryView
-from askbot.runners import records
+from askbot.runners.admin import looking
 from askbot.runners.bot import Bot
 from askbot.runners.model_option import with_model
 from askbot.runners.trials import demo
@@ -149,5 +149,5 @@ def _clock_for_the_mock(settings: Settings, within: float) -> SimulatedClock | N
     """Nobody need wait hours for simulated people. Their time starts early enough to end by now."""
     if any(account.adapter != "mock" for account in settings.accounts.values()):
         return None
-    polled = [account.caught_up_at or 0.0 for account in records.status(settings, 1).accounts]
+    polled = [account.caught_up_at or 0.0 for account in looking.status(settings, 1).accounts]
     return SimulatedClock(max([time.time() - within, *polled]))

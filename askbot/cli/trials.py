@@ -41,7 +41,7 @@ def demo(
         until_stopped(serve_demo(f"127.0.0.1:{port}", speed, seed))
         return
 
-    from askbot.runners.starters import starter_settings
+    from askbot.runners.admin.starters import starter_settings
     from askbot.runners.trials.simulation import simulate
 
     from . import trial_reports

@@ -45,7 +45,7 @@ def backup(
 ) -> None:
     """Copy the ledger to one file. The bot may keep running."""
     from askbot.config.loading import load_settings
-    from askbot.runners import backups
+    from askbot.runners.admin import backups
 
     backups.backup(load_settings(config), file)
     say(f"Wrote {file}. It holds people's posts and replies, so only its owner can read it.")
@@ -61,7 +61,7 @@ def restore(
 ) -> None:
     """Load a backup into an empty ledger. All sending is held until it is reconciled."""
     from askbot.config.loading import load_settings
-    from askbot.runners import backups
+    from askbot.runners.admin import backups
 
     if bool(file) == in_place:
         raise InputError("give a backup file, or --in-place if another tool has put one back")

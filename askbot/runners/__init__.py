@@ -1,1 +1,5 @@
-"""Wiring: the public Bot, the runners that wake the loop, and the work on files."""
+"""All that puts the parts together.
+
+`bot` is the way in, `wiring` builds its loop, and `live`, `simulated` or `worker` wakes it.
+`trials` and `admin` serve the commands that use a bot or its ledger. The rest work on files alone.
+"""

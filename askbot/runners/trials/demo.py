@@ -9,8 +9,8 @@ from pydantic import SecretStr
 from askbot.config.settings import Settings
 from askbot.contracts.time import DAY, HOUR, MINUTE, WEEK, SimulatedClock
 from askbot.desk import review
+from askbot.runners.admin.starters import starter_settings
 from askbot.runners.bot import Bot
-from askbot.runners.starters import starter_settings
 
 from .simulation import START
 

@@ -15,8 +15,7 @@ from askbot.contracts.adapter import Finding
 from askbot.contracts.errors import PlatformError
 from askbot.contracts.time import DAY, WEEK, count, say_span
 from askbot.ledger.database import is_missing
-
-from .bot import Bot
+from askbot.runners.bot import Bot
 
 USUAL_REPLY_RATE = 0.35  # Mahmud et al. saw 26-42% among people who had written on the topic
 

@@ -1,25 +1,18 @@
-"""Work on the ledger alone, which needs no credentials: status, export and forget."""
+"""Answers, replies or asks as rows, and as CSV."""
 
 import csv
 import re
-import time
 from collections.abc import Iterable, Iterator
-from contextlib import closing
 from typing import Any, Literal, TextIO
 
 from askbot.config.settings import Settings
 from askbot.contracts.answers import Answer
-from askbot.contracts.errors import InputError
-from askbot.contracts.records import Who
 from askbot.contracts.time import iso
 from askbot.contracts.views import InquiryView
-from askbot.desk.status import Status
-from askbot.desk.status import status as status_of
-from askbot.ledger import Connection, Ledger, inquiries, outbox, people, posts, replies
-from askbot.ledger.database import is_missing
+from askbot.ledger import inquiries
 from askbot.ledger.views import inquiry_views
-from askbot.loop import erasure
-from askbot.loop.links import Links
+
+from .looking import open_to_read
 
 Table = Literal["answers", "replies", "asks"]
 COLUMNS: dict[Table, tuple[str, ...]] = {
@@ -36,26 +29,16 @@ COLUMNS: dict[Table, tuple[str, ...]] = {
         *("replied_at", "chance", "at_random", "reason"),
     ),
 }
+
 # Also after a `;`, a tab or a line break, where a spreadsheet may take a new cell to begin.
 _FORMULA = re.compile(r"(^|[;\t\r\n])(?=[ \"]*[=+\-@＝＋－＠])")
-
-
-def _open(settings: Settings) -> closing[Ledger]:
-    """Looking at a ledger that is not there yet does not create one."""
-    url = settings.database.get_secret_value()
-    return closing(Ledger("sqlite://" if is_missing(url) else url, inline=True))
-
-
-def status(settings: Settings, latest: int | None = None) -> Status:
-    with _open(settings) as ledger:
-        return ledger.transact(False, status_of, time.time(), latest)
 
 
 def export(
     settings: Settings, table: Table, campaign: str | None = None
 ) -> Iterator[dict[str, Any]]:
     """Rows of plain values, oldest first. A campaign's answers are its series for each subject."""
-    with _open(settings) as ledger:
+    with open_to_read(settings) as ledger:
         rows = ledger.transact(False, inquiries.latest, None)[::-1]
         rows = [row for row in rows if campaign in (None, row.campaign)]
         for start in range(0, len(rows), 200):
@@ -95,39 +78,3 @@ def write_csv(rows: Iterable[dict[str, Any]], table: Table, file: TextIO) -> Non
 
 def _inert(value: object) -> object:
     return _FORMULA.sub(r"\1'", value) if isinstance(value, str) else value
-
-
-def forget(settings: Settings, person: str) -> list[Who]:
-    """`person` is an id or a handle, with `account:` before it if it could be two people."""
-
-    def erase(db: Connection) -> list[Who]:
-        Links(settings.links, settings.accounts).restore(db)
-        who = _identify(db, settings, person)
-        erasure.forget(db, who, time.time())
-        return people.identities(db, who)
-
-    with closing(Ledger(settings.database.get_secret_value(), inline=True)) as ledger:
-        forgotten = ledger.transact(True, erase)
-        ledger.checkpoint()
-    return forgotten
-
-
-def _identify(db: Connection, settings: Settings, person: str) -> Who:
-    account, _, rest = person.partition(":")
-    explicit = bool(rest) and account in settings.accounts
-    name = rest if explicit else person
-    found: set[Who] = set()
-    for one in [account] if explicit else settings.accounts:
-        who = Who(one, name)
-        known = people.profiles(db, [who]) or people.consent(db, [who]) or posts.written_by(db, who)
-        if known or replies.by(db, who) or outbox.where(db, "who", who):
-            found.add(who)
-        else:
-            found.update(people.with_handle(db, one, name))
-    if not found and explicit:
-        return Who(account, name)  # nothing is held yet, and now nothing will be
-    if not found:
-        raise InputError(f"nothing is held on '{person}'; give their id or handle, or ACCOUNT:ID")
-    if not found <= set(people.identities(db, first := min(found))):
-        raise InputError(f"'{person}' could be {' or '.join(map(str, sorted(found)))}; say which")
-    return first
