@@ -7,7 +7,7 @@ from askbot.contracts.errors import PlatformError
 from askbot.contracts.records import PUBLIC, Post
 from askbot.contracts.time import DAY
 from askbot.history import History, HistoryView
-from askbot.history.retrieval import earlier_answers
+from askbot.history.answers import earlier_answers
 from askbot.history.terms import terms
 from askbot.ledger import Connection, inquiries
 from askbot.ledger.rows import Inquiry

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 from askbot.contracts.records import Post
 from askbot.history import History, retrieval
-from askbot.history.retrieval import earlier_answers, search, warm
+from askbot.history.answers import earlier_answers
+from askbot.history.retrieval import search, warm
 from askbot.history.terms import terms
 
 texts = st.lists(st.sampled_from(["kafka", "broker", "tls", "lunch", "the"]), max_size=6).map(
