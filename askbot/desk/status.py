@@ -5,13 +5,13 @@ import math
 from msgspec import Struct
 
 from askbot.contracts.answers import Value
+from askbot.contracts.confidence import Z
 from askbot.contracts.time import MINUTE
 from askbot.ledger import Connection, accounts, inquiries, marks, outbox, tallies
 from askbot.ledger.rows import AccountRow
 from askbot.ledger.tallies import Tally
 
 FEWEST_CONTROLS = 5
-_Z = 1.645
 
 
 class InquiryLine(Struct, frozen=True):
@@ -109,5 +109,5 @@ def lift(campaign: str, chosen: Tally, random: Tally) -> Lift:
     if min(chosen.asks, random.asks) < FEWEST_CONTROLS:
         return Lift(campaign, chosen, random)
     (a, m), (b, n) = ((arm.replies + 0.5, arm.asks + 0.5) for arm in (chosen, random))
-    ratio, spread = (a / m) / (b / n), math.exp(_Z * math.sqrt(1 / a - 1 / m + 1 / b - 1 / n))
+    ratio, spread = (a / m) / (b / n), math.exp(Z * math.sqrt(1 / a - 1 / m + 1 / b - 1 / n))
     return Lift(campaign, chosen, random, ratio, (ratio / spread, ratio * spread))
