@@ -172,6 +172,11 @@ class Campaign(Goal):
         return repeat
 
     @property
+    def subjects(self) -> list[str]:
+        """Each gets its own inquiries. A campaign that names none has one, with an empty name."""
+        return list(self.watch.subjects) or [""]
+
+    @property
     def fresh_for(self) -> float:
         return self.fresh or max(self.within, 2 * HOUR)
 

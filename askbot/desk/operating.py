@@ -59,7 +59,7 @@ class Operating(DeskBase):
     async def open_inquiry(self, campaign: str, subject: str = "") -> None:
         """Open a campaign's inquiry now, without waiting for its schedule."""
         settings = self.loop.settings.campaigns.get(campaign)
-        if settings is None or subject not in (settings.watch.subjects or [""]):
+        if settings is None or subject not in settings.subjects:
             raise InputError(f"no campaign called '{campaign}' has the subject '{subject}'")
 
         def open_one(db: Connection) -> None:

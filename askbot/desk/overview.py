@@ -81,7 +81,7 @@ def campaign_reports(db: Connection, loop: Loop) -> list[CampaignReport]:
             paused=name in paused,
             held=listings.count_held(db, now, name),
             next_slot=slots.get(name),
-            subjects=[_subject(db, name, subject) for subject in campaign.watch.subjects or [""]],
+            subjects=[_subject(db, name, subject) for subject in campaign.subjects],
             posts=tallies.matching_posts(db, name, now - WEEK),
             funnel=funnels.get(name, Funnel()),
             lift=lift.get(name),

@@ -74,7 +74,7 @@ async def stream(loop: Loop, campaign: str | None) -> list[Candidate]:
     """The latest matching posts of one campaign, or of all."""
     campaigns, now = loop.settings.campaigns, loop.clock()
     names = [name for name in campaigns if campaign in (None, name)]
-    topics = [(name, s) for name in names for s in campaigns[name].watch.subjects or [""]]
+    topics = [(name, s) for name in names for s in campaigns[name].subjects]
     matches = await loop.ledger.read(listings.latest_matches, topics, now - WEEK, STREAM)
     found: list[Candidate] = []
     for name in names:

@@ -43,14 +43,14 @@ def on_schedule(db: Connection, loop: Loop, name: str) -> None:
     if campaign is None or campaign.repeat is None:
         marks.clear(db, "campaign", name)
         if campaign:  # posts may have matched while no process was running campaigns
-            subjects, since = campaign.watch.subjects or [""], now - campaign.fresh_for
+            subjects, since = campaign.subjects, now - campaign.fresh_for
             _open_once(db, loop, [(name, s) for s in subjects if posts.matched(db, name, s, since)])
         return
     slots = Schedule(campaign.repeat, loop.settings.timezone)
     marks.put(db, "campaign", name, slots.after(now))
     slot = slots.latest(now)
     if now < slot + campaign.within and name not in marks.of(db, "paused"):
-        for subject in campaign.watch.subjects or [""]:
+        for subject in campaign.subjects:
             if not inquiries.with_key(db, key := f"{name}/{subject}/{slot:.0f}"):
                 _open(db, loop, key, name, subject, slot + campaign.within)
 

@@ -46,4 +46,4 @@ def _expire(db: Connection, loop: Loop, account: str) -> None:
     for name, campaign in loop.settings.campaigns.items():
         if campaign.account == account:
             before = now - max(KEEP_MATCHES, campaign.fresh_for)
-            posts.expire_matches(db, name, campaign.watch.subjects or [""], before)
+            posts.expire_matches(db, name, campaign.subjects, before)

@@ -60,7 +60,7 @@ def _goals(settings: Settings) -> Iterator[Finding]:
                 "allow longer, or lower poll_every",
             )
         if campaign.repeat:
-            subjects = max(len(campaign.watch.subjects), 1)
+            subjects = len(campaign.subjects)
             needed[campaign.account] += _busiest_day(campaign, settings) * subjects * campaign.want
     for account, replies in needed.items():
         wants = f"the campaigns on {account} want up to {count(replies, 'reply', 'replies')} a day"

@@ -160,4 +160,4 @@ def _start(campaign: Campaign, zone: str) -> float:
 
 def _all_asked(campaign: Campaign, views: Sequence[InquiryView]) -> bool:
     finished = {view.subject for view in views if view.asked and view.state not in UNDER_WAY}
-    return len(finished) == max(len(campaign.watch.subjects), 1)
+    return len(finished) == len(campaign.subjects)
