@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from askbot.contracts.errors import InputError, suggest
+from askbot.contracts.errors import InputError, no_such
 from askbot.contracts.time import iso
 
 from .common import DEFAULT_CONFIG, AsJson, ConfigFile, clip, print_json, print_table, say
@@ -115,9 +115,7 @@ def export(
     settings = load_settings(config)
     rows = list(exporting.export(settings, table.value, campaign))
     if campaign and not rows and campaign not in settings.campaigns:
-        raise InputError(
-            f"--campaign: no campaign '{campaign}'. {suggest(campaign, settings.campaigns)}"
-        )
+        raise InputError(f"--campaign: {no_such('campaign', campaign, settings.campaigns)}")
     as_json = as_json or form == Format.json or bool(not form and out and out.suffix == ".json")
     encoding = "utf-8" if as_json else "utf-8-sig"  # the mark tells Excel that it is UTF-8
     try:

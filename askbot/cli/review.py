@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from askbot.contracts.errors import InputError, suggest
+from askbot.contracts.errors import InputError, no_such
 from askbot.contracts.time import count, iso
 
 from .common import DEFAULT_CONFIG, AsJson, ConfigFile, clip, print_json, say
@@ -47,7 +47,7 @@ async def _queue(bot: "Bot", campaign: str | None) -> "Queue":
     from askbot.desk.review import queue
 
     if campaign and campaign not in (known := bot.loop.settings.campaigns):
-        raise InputError(f"--campaign: no campaign '{campaign}'. {suggest(campaign, known)}")
+        raise InputError(f"--campaign: {no_such('campaign', campaign, known)}")
     return await bot.loop.ledger.read(queue, bot.loop, campaign)
 
 

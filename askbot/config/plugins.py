@@ -5,7 +5,7 @@ from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from typing import TYPE_CHECKING, Any, Literal
 
-from askbot.contracts.errors import InputError, suggest
+from askbot.contracts.errors import InputError, no_such
 from askbot.contracts.options import Options
 
 from .explain import validate
@@ -31,8 +31,7 @@ def load_plugin(group: Group, name: object, where: str = "") -> Any:
     prefix = f"{where}: " if where else ""
     entry = installed(group).get(name.strip().lower())
     if entry is None:
-        hint = suggest(name, installed(group))
-        raise InputError(f"{prefix}there is no {_NOUNS[group]} called '{name}'. {hint}")
+        raise InputError(f"{prefix}{no_such(_NOUNS[group], name, installed(group))}")
     try:
         return entry.load()
     except Exception as error:

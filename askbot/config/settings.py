@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, SecretS
 from pydantic import field_validator as checks
 from pydantic import model_validator as checks_together
 
-from askbot.contracts.errors import suggest
+from askbot.contracts.errors import no_such, suggest
 from askbot.contracts.options import Options, Span, Zone
 from askbot.contracts.time import DAY, HOUR, MINUTE
 
@@ -228,6 +228,5 @@ class Settings(Options):
             ]
         for key, account in named:
             if account not in self.accounts:
-                hint = suggest(account, self.accounts)
-                raise ValueError(f"{key}: there is no account called '{account}'. {hint}")
+                raise ValueError(f"{key}: {no_such('account', account, self.accounts)}")
         return self

@@ -5,7 +5,7 @@ from typing import Any
 from uuid import uuid4
 
 from askbot.config.plugins import installed
-from askbot.contracts.errors import InputError, NotAllowed, suggest
+from askbot.contracts.errors import InputError, NotAllowed, no_such
 from askbot.desk import overview as reports
 from askbot.desk import review as held
 from askbot.desk import workbench as bench
@@ -94,7 +94,7 @@ async def ask(desk: FrontDesk, address: Form, typed: Form) -> Values:
 
 def _campaign(desk: FrontDesk, name: str) -> str | None:
     if name and name not in (known := desk.loop.settings.campaigns):
-        raise InputError(f"there is no campaign called '{name}'. {suggest(name, known)}")
+        raise InputError(no_such("campaign", name, known))
     return name or None
 
 

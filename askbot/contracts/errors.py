@@ -46,3 +46,7 @@ def suggest(word: str, known: Iterable[str]) -> str:
     if close := get_close_matches(word.lower(), names, n=1):
         return f"Did you mean '{close[0]}'?"
     return f"Choose from: {', '.join(names)}." if names else "There are none to choose from."
+
+
+def no_such(noun: str, name: str, known: Iterable[str]) -> str:
+    return f"there is no {noun} called '{name}'. {suggest(name, known)}"

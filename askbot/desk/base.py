@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from askbot.contracts.errors import InputError, NotAllowed, suggest
+from askbot.contracts.errors import InputError, NotAllowed, no_such
 from askbot.contracts.records import Post, Who
 from askbot.contracts.strategy import Pick
 from askbot.ledger import Connection, inquiries, outbox
@@ -29,8 +29,7 @@ class DeskBase:
 
     def _check_account(self, account: str) -> None:
         if account not in self.loop.accounts:
-            hint = suggest(account, self.loop.accounts)
-            raise InputError(f"there is no account called '{account}'. {hint}")
+            raise InputError(no_such("account", account, self.loop.accounts))
 
     def _choose(
         self,

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from askbot.config.settings import MAX_QUESTION
 from askbot.contracts.answers import Answer
-from askbot.contracts.errors import InputError, NotAllowed, suggest
+from askbot.contracts.errors import InputError, NotAllowed, no_such
 from askbot.contracts.records import Who
 from askbot.contracts.time import count
 from askbot.contracts.views import OUT
@@ -179,9 +179,7 @@ class Operating(DeskBase):
     async def _switch(self, name: str, on: bool) -> None:
         settings, now = self.loop.settings, self.loop.clock()
         if name and name not in (known := [*settings.campaigns, *settings.accounts]):
-            raise InputError(
-                f"there is no campaign or account called '{name}'. {suggest(name, known)}"
-            )
+            raise InputError(no_such("campaign or account", name, known))
 
         def switch(db: Connection) -> None:
             if name in settings.accounts:

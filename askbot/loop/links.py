@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from askbot.contracts.errors import InputError, suggest
+from askbot.contracts.errors import InputError, no_such
 from askbot.contracts.records import Person, Who
 from askbot.history.archive import read_records
 from askbot.ledger import Connection, people
@@ -28,8 +28,7 @@ class Links:
         names = {account.casefold(): account for account in accounts}
         for row in self._rows:
             if row.account.strip().casefold() not in names:
-                hint = suggest(row.account, accounts)
-                raise InputError(f"{path}: there is no account called '{row.account}'. {hint}")
+                raise InputError(f"{path}: {no_such('account', row.account, accounts)}")
             row.account, row.person = names[row.account.strip().casefold()], row.person.strip()
             row.human = _FILE + sha256(row.human.strip().casefold().encode()).hexdigest()
             handle = row.person.removeprefix("@").casefold()

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from askbot.config.plugins import load_answer_kind, load_strategy
 from askbot.config.settings import MAX_QUESTION
 from askbot.contracts.desk import Request
-from askbot.contracts.errors import InputError, NotAllowed, suggest
+from askbot.contracts.errors import InputError, NotAllowed, no_such
 from askbot.contracts.messages import START_PHRASE
 from askbot.contracts.records import PUBLIC, Post, Who
 from askbot.contracts.time import DAY
@@ -145,7 +145,7 @@ def _accounts(loop: Loop, request: Request, home: str) -> tuple[str, ...]:
         allowed = (home,)
     for account in request.accounts or ():
         if account not in (choices := allowed if home else loop.accounts):
-            raise InputError(f"there is no account called '{account}'. {suggest(account, choices)}")
+            raise InputError(no_such("account", account, choices))
     if not allowed:
         raise InputError("there is no account to ask on; add one under [accounts]")
     return tuple(request.accounts or allowed)

@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec import DecodeError, Struct, json
 
 from askbot.contracts.adapter import Batch
-from askbot.contracts.errors import AccountUnusable, InputError, PlatformError, suggest
+from askbot.contracts.errors import AccountUnusable, InputError, PlatformError, no_such
 from askbot.contracts.time import DAY
 from askbot.history.archive import read_people, read_posts, write_people, write_posts
 from askbot.ledger import accounts
@@ -30,9 +30,7 @@ class Imported(Struct):
 
 def _account(loop: Loop, name: str) -> Account:
     if name not in loop.accounts:
-        raise InputError(
-            f"--account: there is no account called '{name}'. {suggest(name, loop.accounts)}"
-        )
+        raise InputError(f"--account: {no_such('account', name, loop.accounts)}")
     return loop.accounts[name]
 
 

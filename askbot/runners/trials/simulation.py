@@ -14,7 +14,7 @@ from askbot.config.loading import load_settings
 from askbot.config.schedule import Schedule
 from askbot.config.settings import Account, Campaign, Settings
 from askbot.contracts.answers import Value
-from askbot.contracts.errors import InputError, suggest
+from askbot.contracts.errors import InputError, no_such
 from askbot.contracts.model import ResponseModel
 from askbot.contracts.strategy import StrategySpec
 from askbot.contracts.time import DAY, HOUR, WEEK
@@ -72,9 +72,8 @@ def simulate(
     settings = config if isinstance(config, Settings) else load_settings(config)
     source = "" if isinstance(config, Settings) else str(config)
     if campaign not in settings.campaigns:
-        hint = suggest(campaign, settings.campaigns)
         raise InputError(
-            f"{source or 'settings'}: there is no campaign called '{campaign}'. {hint}"
+            f"{source or 'settings'}: {no_such('campaign', campaign, settings.campaigns)}"
         )
     own = settings.campaigns[campaign].strategy
     # Naming the campaign's own strategy keeps the options that it has there.
