@@ -84,7 +84,7 @@ class Operating(DeskBase):
                 raise NotAllowed("That inquiry is not open.")
             if why := no_room(case):
                 raise NotAllowed(f"That can't be sent: {why}.")
-            theirs = posts.known(db, who.account, [post]).get(post) if post else None
+            theirs = posts.get(db, who.account, post)
             if post and (theirs is None or theirs.author != who.person):
                 raise NotAllowed("That post is not theirs, or has been deleted.")
             for row in case.asks:

@@ -114,7 +114,7 @@ def _held_ask(db: Connection, loop: Loop, gate: Gate, row: Outgoing) -> HeldAsk:
         name=person.label if person else None,
         reason=row.reason,
         chance=row.chance,
-        post=posts.known(db, row.account, [row.evidence or ""]).get(row.evidence or ""),
+        post=posts.get(db, row.account, row.evidence),
         question=row.question,
         text=row.message.plain,
         expires_at=row.expires_at,

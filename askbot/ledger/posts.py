@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import Connection, Text, bindparam, func, select, type_coerce
+from sqlalchemy import Connection, Text, bindparam, select, type_coerce
 
 from askbot.contracts.records import Post, Who
 
@@ -68,6 +68,10 @@ def known(db: Connection, account: str, ids: Collection[str]) -> dict[str, Post 
     return dict(db.execute(_KNOWN, {"account": account, "ids": list(ids)}).all())
 
 
+def get(db: Connection, account: str, post: str | None) -> Post | None:
+    return known(db, account, [post]).get(post) if post else None
+
+
 def written_by(db: Connection, who: Who) -> list[str]:
     return list(db.scalars(select(posts.c.id).filter_by(account=who.account, author=who.person)))
 
@@ -76,11 +80,6 @@ def mentioning(db: Connection, who: Who) -> list[Post]:
     holds_id = type_coerce(posts.c.body, Text).contains(to_json(who.person), autoescape=True)
     found = db.scalars(select(posts.c.body).where(posts.c.account == who.account, holds_id))
     return [post for post in found if who.person in post.mentions]
-
-
-def count(db: Connection, account: str) -> int:
-    alive = posts.c.account == account, posts.c.author != ""
-    return db.scalar(select(func.count()).where(*alive)) or 0
 
 
 def expire(db: Connection, account: str, before: float) -> None:

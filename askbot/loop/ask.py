@@ -83,15 +83,12 @@ def reword(
     db: Connection, loop: Loop, inquiry: Inquiry, row: Outgoing, question: str | None = None
 ) -> None:
     """Write a held message again: with the operator's question, or the inquiry's as it now is."""
-    evidence = (
-        posts.known(db, row.account, [row.evidence]).get(row.evidence) if row.evidence else None
-    )
     choice = Choice(
         account=row.account,
         person=profile(db, row.who) if row.who else Person(""),
         pick=Pick("", row.reason),
         why=row.why,
-        post=evidence,
+        post=posts.get(db, row.account, row.evidence),
         question=question,
     )
     parts = _question(loop, inquiry, choice)

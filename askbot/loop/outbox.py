@@ -150,7 +150,7 @@ def _needs_a_person(db: Connection, loop: Loop, row: Outgoing) -> bool:
     if not row.who or loop.accounts[row.account].adapter.rules.unprompted:
         return False
     prompt = row.message.reply_to
-    post = posts.known(db, row.account, [prompt]).get(prompt) if prompt else None
+    post = posts.get(db, row.account, prompt)
     if post is None or not post.to_bot or post.author != row.who.person:
         return True
     return any(m.claimed_at and m.account == row.account for m in outbox.where(db, "about", prompt))
