@@ -3,8 +3,7 @@
 from collections.abc import Iterable
 
 from askbot.contracts.errors import InputError
-
-LARGEST_ID = 2**31 - 1
+from askbot.contracts.views import LARGEST_ID
 
 
 class Form:

@@ -7,6 +7,8 @@ from msgspec import Struct
 from .answers import Answer, Intent, Reading
 from .records import Who
 
+LARGEST_ID = 2**31 - 1  # of an inquiry, a message or a reply: the ledger's integers end there
+
 InquiryState = Literal[
     "waiting",  # a question in a channel, left for people to answer first
     "new",

@@ -6,6 +6,7 @@ from typing import TypeVar
 from askbot.contracts.errors import InputError, NotAllowed, no_such
 from askbot.contracts.records import Post, Who
 from askbot.contracts.strategy import Pick
+from askbot.contracts.views import LARGEST_ID
 from askbot.ledger import Connection, inquiries, outbox
 from askbot.ledger.inquiries import Case
 from askbot.ledger.rows import Inquiry
@@ -65,7 +66,7 @@ class DeskBase:
 
 
 def case_for(db: Connection, inquiry: int, by: Who | None) -> Case:
-    case = inquiries.load(db, inquiry) if 0 < inquiry < 2**31 else None
+    case = inquiries.load(db, inquiry) if 0 < inquiry <= LARGEST_ID else None
     if case is None:
         raise NotAllowed("There is no such inquiry.")
     if by is not None and by != case.inquiry.requester:

@@ -7,7 +7,7 @@ from askbot.contracts.answers import Answer
 from askbot.contracts.errors import InputError, NotAllowed, no_such
 from askbot.contracts.records import Who
 from askbot.contracts.time import count
-from askbot.contracts.views import OUT
+from askbot.contracts.views import LARGEST_ID, OUT
 from askbot.ledger import Connection, accounts, inquiries, listings, marks, outbox, posts, replies
 from askbot.ledger.inquiries import Case
 from askbot.ledger.rows import Incoming, Inquiry, Outgoing
@@ -204,7 +204,7 @@ def no_room(case: Case) -> str | None:
 
 
 def _held(db: Connection, message: int, *states: str) -> Outgoing:
-    row = outbox.get(db, message) if 0 < message < 2**31 else None
+    row = outbox.get(db, message) if 0 < message <= LARGEST_ID else None
     if row is None or row.purpose not in ("ask", "call"):
         raise NotAllowed("There is no such ask.")
     if row.state not in states:
@@ -213,7 +213,7 @@ def _held(db: Connection, message: int, *states: str) -> Outgoing:
 
 
 def _filed(db: Connection, reply_id: int) -> Incoming:
-    reply = replies.get(db, reply_id) if 0 < reply_id < 2**31 else None
+    reply = replies.get(db, reply_id) if 0 < reply_id <= LARGEST_ID else None
     if reply is None or reply.inquiry is None:
         raise NotAllowed("There is no such reply.")
     return reply

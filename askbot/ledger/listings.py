@@ -5,6 +5,8 @@ from typing import Any
 
 from sqlalchemy import Connection, func, select
 
+from askbot.contracts.views import LARGEST_ID
+
 from . import sql
 from .inquiries import latest
 from .posts import Match
@@ -76,6 +78,6 @@ def latest_matches(
 def unmatched_replies(db: Connection, before: int | None, limit: int) -> list[Incoming]:
     """What was said to the bot and belongs to no inquiry, newest first."""
     query = replies.select().where(
-        replies.c.inquiry.is_(None), replies.c.id < (before or 2**31 - 1)
+        replies.c.inquiry.is_(None), replies.c.id < (before or LARGEST_ID)
     )
     return sql.records(Incoming, db.execute(query.order_by(replies.c.id.desc()).limit(limit)))

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, and_, func, select
 
 from askbot.contracts.records import Who
+from askbot.contracts.views import LARGEST_ID
 
 from .schema import consents, inquiries, matches, outbox, replies
 
@@ -30,7 +31,7 @@ class Funnel(NamedTuple):
     useful: int = 0
 
 
-def by_inquiry(db: Connection, since: int = 0, until: int = 2**31 - 1) -> dict[int, Tally]:
+def by_inquiry(db: Connection, since: int = 0, until: int = LARGEST_ID) -> dict[int, Tally]:
     """For each inquiry between those ids: the asks that went out, and the people who replied."""
     asks = select(outbox.c.inquiry, func.count()).where(
         _IS_ASK, _WENT_OUT, outbox.c.inquiry.between(since, until)
