@@ -5,12 +5,12 @@ from typing import Any
 from uuid import uuid4
 
 from askbot.config.plugins import installed
+from askbot.contracts.desk import spec_name
 from askbot.contracts.errors import InputError, NotAllowed, no_such
 from askbot.desk import overview as reports
 from askbot.desk import review as held
 from askbot.desk import workbench as bench
 from askbot.desk.front import FrontDesk
-from askbot.ledger.views import spec_name
 
 from .forms import Form
 

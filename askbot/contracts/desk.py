@@ -15,6 +15,10 @@ PluginSpec = str | Mapping[str, Any]
 """A plugin's name, or a table of its `name` and options."""
 
 
+def spec_name(spec: PluginSpec) -> str:
+    return spec if isinstance(spec, str) else str(spec["name"])
+
+
 class Place(Struct, frozen=True, kw_only=True):
     """Where, on the requester's account, a request's progress and answer are shown."""
 

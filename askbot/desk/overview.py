@@ -6,12 +6,13 @@ from msgspec import Struct
 
 from askbot.config.settings import Campaign
 from askbot.contracts.answers import Answer
+from askbot.contracts.desk import spec_name
 from askbot.contracts.time import WEEK
 from askbot.contracts.views import ReplyView
 from askbot.ledger import Connection, accounts, listings, marks, people, tallies
 from askbot.ledger.rows import Inquiry
 from askbot.ledger.tallies import Funnel, Tally
-from askbot.ledger.views import reply_view, spec_name
+from askbot.ledger.views import reply_view
 from askbot.loop.context import Loop
 from askbot.loop.gate import asks_left_today
 

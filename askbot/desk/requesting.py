@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from askbot.config.plugins import installed, load_strategy
-from askbot.contracts.desk import Request, Revision
+from askbot.contracts.desk import Request, Revision, spec_name
 from askbot.contracts.errors import InputError, NotAllowed, PlatformError
 from askbot.contracts.records import Who
 from askbot.contracts.time import DAY
 from askbot.contracts.views import UNDER_WAY, InquiryView
 from askbot.ledger import Connection, inquiries, outbox, people
-from askbot.ledger.views import inquiry_view, spec_name
+from askbot.ledger.views import inquiry_view
 from askbot.loop import ask, monitor, requests
 
 from .base import DeskBase, case_for

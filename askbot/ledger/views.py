@@ -1,10 +1,10 @@
 """Rows as people are shown them."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
 
 from sqlalchemy import Connection
 
+from askbot.contracts.desk import spec_name
 from askbot.contracts.records import Person, Who
 from askbot.contracts.views import AskView, InquiryView, ReplyView
 
@@ -40,10 +40,6 @@ def inquiry_view(db: Connection, case: Case) -> InquiryView:
         asks=tuple(ask_view(ask, profiles) for ask in case.asks),
         replies=tuple(reply_view(reply, profiles) for reply in case.replies),
     )
-
-
-def spec_name(spec: str | Mapping[str, Any]) -> str:
-    return spec if isinstance(spec, str) else str(spec["name"])
 
 
 def _name(who: Who | None, profiles: Mapping[Who, Person]) -> str:

@@ -12,13 +12,13 @@ from askbot.config.plugins import load_answer_kind, load_strategy, plugin_name
 from askbot.config.settings import Settings
 from askbot.contracts.adapter import Adapter
 from askbot.contracts.answers import AnswerKind
+from askbot.contracts.desk import spec_name
 from askbot.contracts.errors import AskbotError, PlatformError, RetryLater
 from askbot.contracts.messages import Message
 from askbot.contracts.strategy import Strategy
 from askbot.contracts.time import MINUTE, Clock
 from askbot.ledger import Ledger
 from askbot.ledger.rows import Brief
-from askbot.ledger.views import spec_name
 
 from .links import Links
 from .memory import Memory

@@ -3,6 +3,7 @@
 import re
 
 from askbot.contracts.adapter import Batch
+from askbot.contracts.desk import spec_name
 from askbot.contracts.errors import PlatformError
 from askbot.contracts.records import PUBLIC, Post
 from askbot.contracts.time import DAY
@@ -11,7 +12,6 @@ from askbot.history.answers import earlier_answers
 from askbot.history.terms import terms
 from askbot.ledger import Connection, inquiries
 from askbot.ledger.rows import Inquiry
-from askbot.ledger.views import spec_name
 
 from . import monitor
 from .context import Loop, log

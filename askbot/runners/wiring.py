@@ -11,11 +11,11 @@ from askbot.config.explain import validate
 from askbot.config.plugins import load_answer_kind, load_plugin, load_strategy
 from askbot.config.settings import Campaign, Settings
 from askbot.contracts.adapter import Adapter, Interest
+from askbot.contracts.desk import spec_name
 from askbot.contracts.errors import InputError
 from askbot.contracts.model import ResponseModel
 from askbot.contracts.time import Clock
 from askbot.ledger import Ledger
-from askbot.ledger.views import spec_name
 from askbot.loop import campaigns
 from askbot.loop.context import Account, Loop
 from askbot.loop.host import LedgerHost

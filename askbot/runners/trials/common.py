@@ -9,12 +9,13 @@ from pydantic import SecretStr
 
 from askbot.config.plugins import plugin_name
 from askbot.config.settings import Settings
+from askbot.contracts.desk import spec_name
 from askbot.contracts.model import ResponseModel
 from askbot.contracts.strategy import Strategy, StrategySpec
 from askbot.contracts.time import SimulatedClock
 from askbot.contracts.views import InquiryView, ReplyView
 from askbot.ledger import inquiries
-from askbot.ledger.views import inquiry_views, spec_name
+from askbot.ledger.views import inquiry_views
 from askbot.runners.bot import Bot
 
 

@@ -14,12 +14,12 @@ from askbot.config.loading import load_settings
 from askbot.config.schedule import Schedule
 from askbot.config.settings import Account, Campaign, Settings
 from askbot.contracts.answers import Value
+from askbot.contracts.desk import spec_name
 from askbot.contracts.errors import InputError, no_such
 from askbot.contracts.model import ResponseModel
 from askbot.contracts.strategy import StrategySpec
 from askbot.contracts.time import DAY, HOUR, WEEK
 from askbot.contracts.views import UNDER_WAY, InquiryView
-from askbot.ledger.views import spec_name
 from askbot.runners.model_option import with_model
 from askbot.runners.simulated import run_now
 
