@@ -2,7 +2,7 @@
 
 from askbot.contracts.adapter import Finding
 from askbot.contracts.errors import suggest
-from askbot.contracts.time import count
+from askbot.contracts.wording import count
 
 from .client import NOTIFICATIONS
 from .poller import Poller

@@ -7,6 +7,7 @@ from msgspec.json import encode
 from msgspec.structs import replace
 
 from askbot.contracts.messages import Action, Link, Mention, Part, Quote, Text
+from askbot.contracts.wording import clip
 
 from ..connection import Json
 
@@ -16,10 +17,6 @@ _MOST_BLOCK_BYTES = 11_000
 _MOST_TEXT_BYTES = 3900  # chat.update stops at 4,000
 _MOST_BUTTONS = 12
 _PING = re.compile(r"@(?=(?:here|channel|everyone)\b)|<(?=!(?:here|channel|everyone|subteam)|@)")
-
-
-def clip(text: str, most: int) -> str:
-    return text if len(text) <= most else text[: most - 1] + "…"
 
 
 def escape(text: str) -> str:

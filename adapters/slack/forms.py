@@ -8,9 +8,10 @@ from askbot.contracts.errors import NotAllowed
 from askbot.contracts.records import Who
 from askbot.contracts.time import parse_span
 from askbot.contracts.views import InquiryView
+from askbot.contracts.wording import clip
 
 from ..connection import Json
-from .blocks import PREFIX, clip, option, plain
+from .blocks import PREFIX, option, plain
 
 REVISION = f"{PREFIX}revise"
 SUGGESTION = f"{PREFIX}suggest"

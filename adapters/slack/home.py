@@ -1,11 +1,12 @@
 """One person's standing with the bot: the Home tab, and the `status` command."""
 
 from askbot.contracts.messages import Action, Link, Part, Quote, Text
-from askbot.contracts.time import count, say_span
+from askbot.contracts.time import say_span
 from askbot.contracts.views import Holdings, InquiryView, OpenQuestion
+from askbot.contracts.wording import count, excerpt
 
 from ..connection import Json
-from .blocks import PREFIX, buttons, clip, option, paragraph, plain
+from .blocks import PREFIX, buttons, option, paragraph, plain
 
 _MOST_LISTED = 10
 _EXCERPT = 200
@@ -81,7 +82,7 @@ def _standing(holdings: Holdings, now: float) -> str:
 
 
 def _open_ask(ask: OpenQuestion, now: float) -> list[Part]:
-    words = _excerpt(ask.question)
+    words = excerpt(ask.question, _EXCERPT)
     age = Text(f" (asked {say_span(max(now - ask.asked_at, 0))} ago)")
     return [Link(ask.url, words) if ask.url else Quote(words), age]
 
@@ -92,14 +93,10 @@ def _request(inquiry: InquiryView, now: float) -> list[Part]:
         replied = sum(ask.replied_at is not None for ask in inquiry.asks)
         left = say_span(max(inquiry.deadline - now, 0))
         state = f"{len(inquiry.asked)} asked, {replied} replied, {left} left"
-    parts: list[Part] = [Quote(_excerpt(inquiry.question)), Text(f" ({state})")]
+    parts: list[Part] = [Quote(excerpt(inquiry.question, _EXCERPT)), Text(f" ({state})")]
     if inquiry.answer and inquiry.state in ("answered", "partial"):
-        parts += [Text("\n    "), Quote(_excerpt(inquiry.answer.summary))]
+        parts += [Text("\n    "), Quote(excerpt(inquiry.answer.summary, _EXCERPT))]
     return parts
-
-
-def _excerpt(text: str) -> str:
-    return clip(" ".join(text.split()), _EXCERPT)
 
 
 def _held(holdings: Holdings) -> str:

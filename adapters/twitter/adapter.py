@@ -10,7 +10,8 @@ from askbot.contracts.adapter import Adapter, Batch, Finding, Host, Rules
 from askbot.contracts.errors import OutcomeUnknown, PlatformError, Refused
 from askbot.contracts.messages import Message, Receipt
 from askbot.contracts.records import Person, Post
-from askbot.contracts.time import MINUTE, count
+from askbot.contracts.time import MINUTE
+from askbot.contracts.wording import count
 
 from ..connection import Json
 from ..keywords import keywords

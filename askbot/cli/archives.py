@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from askbot.contracts.errors import InputError
-from askbot.contracts.time import count, say_span
+from askbot.contracts.time import say_span
+from askbot.contracts.wording import count, excerpt
 
 from .common import (
     DEFAULT_CONFIG,
@@ -14,7 +15,6 @@ from .common import (
     ConfigFile,
     HistoryFile,
     Renames,
-    clip,
     parse_renames,
     print_json,
     progress,
@@ -47,7 +47,7 @@ def scan(
             f"\n{name}: {count(matches, 'match', 'matches')}{subjects and f' ({subjects})'}", "bold"
         )
         for post in found.examples[name]:
-            say(f"  {post.author}: {clip(post.text, 140)}")
+            say(f"  {post.author}: {excerpt(post.text, 140)}")
 
 
 @commands.command("import")

@@ -52,12 +52,6 @@ def inert(text: str) -> str:
     return text.translate(_INERT)
 
 
-def clip(text: str, length: int) -> str:
-    """On one line, and no longer than that."""
-    line = " ".join(text.split())
-    return line if len(line) <= length else line[: length - 1] + "…"
-
-
 def print_json(*lines: object) -> None:
     """One line of JSON for each value."""
     from msgspec.json import Encoder

@@ -1,9 +1,10 @@
 """One inquiry in the terminal: who was asked and why, what came back, and the answer."""
 
-from askbot.contracts.time import count, say_span
+from askbot.contracts.time import say_span
 from askbot.contracts.views import InquiryView, ReplyView
+from askbot.contracts.wording import count, excerpt
 
-from .common import clip, print_table, say
+from .common import print_table, say
 
 
 def print_exchange(view: InquiryView) -> None:
@@ -21,7 +22,7 @@ def print_exchange(view: InquiryView) -> None:
                     reply.id,
                     _after(view, reply.at),
                     _who(reply),
-                    clip(reply.text, 200),
+                    excerpt(reply.text, 200),
                     _read(view, reply),
                 )
                 for reply in view.replies

@@ -9,8 +9,9 @@ import typer
 
 from askbot.contracts.errors import InputError, no_such
 from askbot.contracts.time import iso
+from askbot.contracts.wording import excerpt
 
-from .common import DEFAULT_CONFIG, AsJson, ConfigFile, clip, print_json, print_table, say
+from .common import DEFAULT_CONFIG, AsJson, ConfigFile, print_json, print_table, say
 
 if TYPE_CHECKING:
     from askbot.desk.status import Status
@@ -57,11 +58,13 @@ def _print_status(found: "Status") -> None:
             [
                 (
                     line.id,
-                    f"{line.campaign} {line.subject}" if line.campaign else clip(line.question, 60),
+                    f"{line.campaign} {line.subject}"
+                    if line.campaign
+                    else excerpt(line.question, 60),
                     line.state,
                     f"{line.asks} (+{line.held} held)" if line.held else line.asks,
                     line.replies,
-                    clip(line.summary or line.shortfall or "", 160),
+                    excerpt(line.summary or line.shortfall or "", 160),
                 )
                 for line in found.inquiries
             ],

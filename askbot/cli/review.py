@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from askbot.contracts.errors import InputError, no_such
-from askbot.contracts.time import count, iso
+from askbot.contracts.time import iso
+from askbot.contracts.wording import count, excerpt
 
-from .common import DEFAULT_CONFIG, AsJson, ConfigFile, clip, print_json, say
+from .common import DEFAULT_CONFIG, AsJson, ConfigFile, print_json, say
 
 if TYPE_CHECKING:
     from askbot.desk.review import Queue, Verdict
@@ -55,20 +56,20 @@ def _print_queue(queue: "Queue") -> None:
     for ask in (*queue.asks, *queue.drafts):
         draft = ", a draft for you to send" if ask in queue.drafts else ""
         say(f"{ask.item}  {ask.campaign} {ask.subject}: to {ask.name or 'everyone'}{draft}", "bold")
-        say(f"  Why: {clip(ask.reason, 400)}")
+        say(f"  Why: {excerpt(ask.reason, 400)}")
         if ask.post:
-            say(f"  They posted: {clip(ask.post.text, 200)}")
-        say(f"  Question: {clip(ask.question, 4000)}")
+            say(f"  They posted: {excerpt(ask.post.text, 200)}")
+        say(f"  Question: {excerpt(ask.question, 4000)}")
         if ask.url:
             typer.echo(f"  Send it at: {ask.url}")  # unwrapped, so that it can be opened
         if ask.obstacle:
             say(f"  It would not go now: {ask.obstacle}", "yellow")
         say(f"  Goes stale at {iso(ask.expires_at)[:16]}Z\n", "dim")
     for held in queue.answers:
-        say(f"{held.item}  {held.campaign} {held.subject}: {clip(held.question, 200)}", "bold")
-        say(f"  {clip(held.answer.summary, 4000)}")
+        say(f"{held.item}  {held.campaign} {held.subject}: {excerpt(held.question, 200)}", "bold")
+        say(f"  {excerpt(held.answer.summary, 4000)}")
         for statement in held.answer.statements:
-            say(f"  - {clip(statement.text, 4000)}", "dim")
+            say(f"  - {excerpt(statement.text, 4000)}", "dim")
         say()
     if queue.asks or queue.drafts or queue.answers:
         say("Decide with `askbot review approve|edit|reject|release|sent ITEM`.")

@@ -15,8 +15,9 @@ from askbot.config.loading import load_settings
 from askbot.config.settings import Settings
 from askbot.console.server import listen_on, serve
 from askbot.contracts.messages import Message
-from askbot.contracts.time import SimulatedClock, count
+from askbot.contracts.time import SimulatedClock
 from askbot.contracts.views import InquiryView
+from askbot.contracts.wording import count
 from askbot.runners.admin import looking
 from askbot.runners.bot import Bot
 from askbot.runners.model_option import with_model

@@ -6,13 +6,14 @@ from typing import Any
 
 from askbot.config.settings import Campaign
 from askbot.contracts.answers import Value
-from askbot.contracts.time import count, say_span
+from askbot.contracts.time import say_span
 from askbot.contracts.views import InquiryView
+from askbot.contracts.wording import count, excerpt
 from askbot.runners.trials.common import Trial
 from askbot.runners.trials.replaying import ReplayedTrial, first_reply
 from askbot.runners.trials.simulation import SimulatedTrial
 
-from .common import clip, print_table, say
+from .common import print_table, say
 from .inquiries import print_answer, print_exchange
 
 _WIDTH, _HEIGHT = 48, 10
@@ -131,12 +132,12 @@ def print_replay(trials: Mapping[str, ReplayedTrial]) -> None:
     answered_views = [view for view in best.inquiries if first_reply(view)]
     missed = [view for view in best.inquiries if view.asked and not first_reply(view)]
     for view in (*answered_views[:: max(1, -(-len(answered_views) // 3))], *missed[-1:]):
-        say(f"\n{clip(view.question, 240)}", "bold")
+        say(f"\n{excerpt(view.question, 240)}", "bold")
         for ask in view.asked:
             say(f"  asked {ask.name}: {ask.reason}", "dim")
         if reply := first_reply(view):
             delay = say_span(reply.at - view.opened_at)
-            say(f"  {reply.name}, {delay} later: {clip(reply.text, 300)}")
+            say(f"  {reply.name}, {delay} later: {excerpt(reply.text, 300)}")
         else:
             say("  None of them had joined that conversation.")
     say(

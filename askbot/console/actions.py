@@ -5,7 +5,8 @@ from typing import NamedTuple
 from askbot.contracts.desk import Request, spec_name
 from askbot.contracts.errors import InputError, NotAllowed
 from askbot.contracts.records import Who
-from askbot.contracts.time import count, given_span, say_span
+from askbot.contracts.time import given_span, say_span
+from askbot.contracts.wording import count
 from askbot.desk import review, workbench
 from askbot.desk.front import FrontDesk
 from askbot.desk.requesting import LONGEST_WAIT

@@ -8,7 +8,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from yarl import URL
 
 from askbot.contracts.answers import Value
-from askbot.contracts.time import DAY, HOUR, count, say_span
+from askbot.contracts.time import DAY, HOUR, say_span
+from askbot.contracts.wording import count
 from askbot.loop.context import Loop
 
 from .trends import trend

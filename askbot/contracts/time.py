@@ -5,6 +5,7 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 
 from .errors import InputError
+from .wording import count as count
 
 Clock = Callable[[], float]
 
@@ -51,11 +52,6 @@ def say_span(seconds: float) -> str:
     if seconds >= MINUTE:
         return count(round(seconds / MINUTE), "minute")
     return count(round(seconds), "second")
-
-
-def count(amount: float, noun: str, plural: str | None = None) -> str:
-    """`1 reply`, `3 replies`."""
-    return f"{amount:,.10g} {noun if amount == 1 else plural or noun + 's'}"
 
 
 def iso(moment: float) -> str:

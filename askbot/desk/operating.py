@@ -6,8 +6,8 @@ from askbot.config.settings import MAX_QUESTION
 from askbot.contracts.answers import Answer
 from askbot.contracts.errors import InputError, NotAllowed, no_such
 from askbot.contracts.records import Who
-from askbot.contracts.time import count
 from askbot.contracts.views import LARGEST_ID, OUT
+from askbot.contracts.wording import count
 from askbot.ledger import Connection, accounts, inquiries, listings, marks, outbox, posts, replies
 from askbot.ledger.inquiries import Case
 from askbot.ledger.rows import Incoming, Inquiry, Outgoing

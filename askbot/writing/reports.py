@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from askbot.contracts.messages import STOP_PHRASE, Action, Link, Message, Part, Quote
 from askbot.contracts.records import PUBLIC
-from askbot.contracts.time import count
 from askbot.contracts.views import InquiryView, ReplyView
+from askbot.contracts.wording import count
 
 from .asks import Fits
 from .sandbox import render

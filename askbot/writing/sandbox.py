@@ -17,7 +17,8 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from askbot.contracts.errors import InputError, suggest
 from askbot.contracts.messages import Link, Mention, Part, Quote, Text
-from askbot.contracts.time import count, say_span
+from askbot.contracts.time import say_span
+from askbot.contracts.wording import count
 
 _SLOT = "\0"  # stands for a value in the rendered text; the value itself never enters it
 

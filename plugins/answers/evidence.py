@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from askbot.contracts.answers import Answer, Voice
-from askbot.contracts.time import count
+from askbot.contracts.wording import count
 
 ENOUGH = 3
 """Fewer voices than this are thin evidence, and never settle an answer."""

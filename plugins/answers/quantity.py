@@ -12,7 +12,8 @@ from pydantic import Field
 from askbot.contracts.answers import Answer, AnswerKind, Statement, Voice
 from askbot.contracts.options import Span
 from askbot.contracts.records import Question
-from askbot.contracts.time import DAY, count
+from askbot.contracts.time import DAY
+from askbot.contracts.wording import count
 
 from .estimate import Estimate, estimate, recency
 from .evidence import ENOUGH, NO_ANSWER, TOO_FEW, cites, marked, source, thin

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from askbot.contracts.answers import Answer, Reading, Voice
 from askbot.contracts.records import Question
-from askbot.contracts.time import count
+from askbot.contracts.wording import count
 from askbot.reading.polar import inferred, said_plainly
 from askbot.reading.words import MAX_READ
 

@@ -8,7 +8,8 @@ from pydantic import Field
 
 from askbot.contracts.model import Floats
 from askbot.contracts.strategy import Pick, Plan, Situation, Strategy
-from askbot.contracts.time import MINUTE, count
+from askbot.contracts.time import MINUTE
+from askbot.contracts.wording import count
 from askbot.models.answering import Answerers, likely_answerers
 from askbot.models.expertise import POSTS_SHOWN
 

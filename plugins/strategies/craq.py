@@ -12,7 +12,8 @@ from askbot.contracts.errors import InputError
 from askbot.contracts.model import Floats, Ints
 from askbot.contracts.options import Span
 from askbot.contracts.strategy import Pick, Plan, Situation, Strategy
-from askbot.contracts.time import DAY, count
+from askbot.contracts.time import DAY
+from askbot.contracts.wording import count
 from askbot.history.retrieval import Matches, match
 from askbot.models.collaboration import CollaborationModel, built_in, load_collaboration
 from askbot.models.collaboration_features import profiles

@@ -11,7 +11,7 @@ from pydantic import Field, PlainValidator
 from askbot.contracts.errors import InputError
 from askbot.contracts.model import Floats, Ints
 from askbot.contracts.strategy import Plan, Situation
-from askbot.contracts.time import count
+from askbot.contracts.wording import count
 from askbot.models.intervals import best_net_benefit, totals
 
 from .odds import chance_of_enough, tails

@@ -14,7 +14,7 @@ from pydantic import Field
 
 from askbot.contracts.model import Floats, Ints
 from askbot.contracts.strategy import Pick, Plan, Situation
-from askbot.contracts.time import count
+from askbot.contracts.wording import count
 
 from .odds import chance_of_enough, fewest
 from .picking import ByChance, likeliest, percent, picks_of, still_to_ask

@@ -13,7 +13,8 @@ from askbot.config.schedule import Schedule
 from askbot.config.settings import Campaign, Goal, Settings
 from askbot.contracts.adapter import Finding
 from askbot.contracts.errors import PlatformError
-from askbot.contracts.time import DAY, WEEK, count, say_span
+from askbot.contracts.time import DAY, WEEK, say_span
+from askbot.contracts.wording import count
 from askbot.ledger.database import is_missing
 from askbot.runners.bot import Bot
 
