@@ -53,8 +53,8 @@ ORDER = pattern(rf"""\b(?:{_HALT} (?:(?:{CONTACT} (?:and|or) )?{CONTACT}(?<!ask)
     |dont (?:put|count on|use|consider|add|keep) me (?:(?:in|on|to|for) {_WHAT}|{_FOR_GOOD})
     |never ask me\b|mind not {CONTACT} me\b|(?:please|rather you|prefer you|if you) (?:dont|not
         |didnt) (?:ask|include) me{_END}|(?:leave|let) (?!us){_ME} (?:{_RUDE} )?(?:alone|be{_END}
-        |in peace)|(?:take|remove|drop|delete|strike|scratch|cross|get|exclude|omit|keep|leave|leaving
-        |count|pull|cut|erase|purge|scrub|wipe|mute|excuse|exempt|spare|release|free|let|write
+        |in peace)|(?:take|remove|drop|delete|strike|scratch|cross|get|exclude|omit|keep|leave
+        |leaving|count|pull|cut|erase|purge|scrub|wipe|mute|excuse|exempt|spare|release|free|let|write
         |sign)[ ](?:me|my (?:name|handle|account|number|email|address|details|info|username))[ ]
     (?:off|off of|of|from|out of|out from|outta) {_WHAT}|(?:unsubscribe|opt(?:ing)? out|withdraw
         |unenroll)(?: me)? (?:from|of) (?!it|everything){_WHAT}|(?:unsubscribe|unenroll|delist
