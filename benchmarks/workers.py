@@ -44,7 +44,7 @@ def plan_everything_again(db: Connection) -> None:
 
 
 async def measure(people: int, backlog: int) -> dict[str, list[float]]:
-    """Seconds for each round. The set-ups take turns, and each warms up first."""
+    """Seconds for each round. Each set-up first warms up on a round that is not counted."""
     subjects = [f"city{number}" for number in range(backlog)]
     seconds: dict[str, list[float]] = {name: [] for name in SETUPS}
     with TemporaryDirectory() as folder, new_database() as url:

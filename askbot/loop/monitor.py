@@ -41,6 +41,7 @@ def _store_polled(
 ) -> None:
     ingest(db, loop, before.name, batch)
     every = loop.settings.accounts[before.name].poll_every
+    started = min(started, loop.clock())  # the clock may have been set back during the poll
     accounts.change(
         db,
         before.name,

@@ -60,7 +60,7 @@ class WorkerRunner(LiveRunner):
                 "application_version": _VERSION,
                 "executor_id": self._presence.name,
                 "serializer": DBOSPortableJSONSerializer(),
-                "log_level": "WARNING",
+                "log_level": "ERROR",  # in an outage it warns at each poll of each queue
             }
         )
         try:

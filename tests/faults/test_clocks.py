@@ -1,5 +1,6 @@
 """The bot's clock is moved; the platform's is not."""
 
+import asyncio
 import time
 from datetime import UTC, datetime
 from types import SimpleNamespace
@@ -37,6 +38,22 @@ async def test_a_clock_that_is_set_back_holds_nothing_up(community, tmp_path, cl
         await community.chat(ben, "Just landed in Oslo")
         await site.until(lambda: site.values("Oslo") == [1200] and len(community.asks()) == 2, 30)
         assert site.inquiry("Oslo").deadline <= time.time() + HOUR
+
+
+async def test_a_clock_set_back_during_a_poll_does_not_end_the_polling(site, forum, clock, caplog):
+    async def set_back(call):
+        if call.matches("/notifications.json"):
+            forum.before.remove(set_back)
+            clock.error = 0
+            await site.until(lambda: "the clock jumped back" in caplog.text)
+            await asyncio.sleep(0.5)
+
+    clock.error = HOUR
+    async with site.embedded():
+        forum.before.append(set_back)
+        await site.until(lambda: not clock.error)
+        await forum.chat("ana", "Just landed in Oslo")
+        await site.until(forum.asks, 30)
 
 
 async def test_a_reply_from_while_the_bot_was_down_outlives_a_clock_set_back(tmp_path, clock):
