@@ -25,6 +25,7 @@ _TIME = attrgetter("created_at")
 class ReplayOptions(Options):
     history: InstanceOf[History] | Path
     questions: tuple[InstanceOf[Question], ...] | Path | None = None  # None: find them
+    posts: bool = True  # if not, it gives only replies, to a bot that reads the archive in place
 
 
 class ReplayAdapter(Adapter):
@@ -52,7 +53,7 @@ class ReplayAdapter(Adapter):
 
     @cached_property
     def _posts(self) -> list[Post]:
-        return list(self.archive)
+        return list(self.archive) if self.options.posts else []
 
     async def poll(self, cursor: str | None) -> Batch:
         now = self.host.now()

@@ -33,6 +33,10 @@ class Memory:
         self._lock = asyncio.Lock()
         self._counted_at, self._learn_at = -math.inf, 10
 
+    def start_from(self, archive: History) -> None:
+        """Read an archive in place, sparing a replay two copies of it. Views hide its future."""
+        self._history = archive
+
     @asynccontextmanager
     async def history(self, now: float) -> AsyncIterator[History]:
         """Up to date, and left alone by everyone else until the block ends."""

@@ -72,7 +72,7 @@ def replay(
         keep_posts=_FOR_EVER,
         accounts={
             ACCOUNT: Account.model_validate(
-                {"adapter": "replay", "poll_every": 1, "backfill": _FOR_EVER}
+                {"adapter": "replay", "poll_every": 1, "posts": False}
                 | {"history": archive, "questions": tuple(dated)}
             )
         },
@@ -87,6 +87,7 @@ def replay(
         strategy, response = with_model(spec, model)
         async with rehearsal(settings, dated[0].created_at or 0.0, seed, response) as bot:
             assert bot.simulation
+            bot.loop.accounts[ACCOUNT].memory.start_from(archive)
             for position, question in enumerate(dated):
                 await bot.simulation.run_until(question.created_at or 0.0)
                 await bot.desk.request(_request(archive, question, position, strategy))
