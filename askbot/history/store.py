@@ -121,8 +121,7 @@ class History:
 
     def add(self, posts: Iterable[Post]) -> None:
         """Add or replace posts, in any order."""
-        latest = {post.id: post for post in posts}
-        new = [post for post in latest.values() if self.get(post.id) != post]
+        new = [post for post in {p.id: p for p in posts}.values() if self.get(post.id) != post]
         if not new:
             return
         self.remove([post.id for post in new])
@@ -130,8 +129,10 @@ class History:
         self.rows += new
         self.row_of.update((post.id, row) for row, post in enumerate(new, first))
         for name, values in self._describe(new):
-            if len(self._columns[name]) < len(self.rows):
-                self._columns[name] = np.resize(self._columns[name], len(self.rows) + first)
+            if len(old := self._columns[name]) < len(self.rows):
+                # Room to grow is left unwritten, so that it takes no memory yet.
+                self._columns[name] = np.empty(len(self.rows) + first, old.dtype)
+                self._columns[name][:first] = old[:first]
             self.column(name)[first:] = values
 
         rows = np.arange(first, len(self.rows))
@@ -140,14 +141,13 @@ class History:
         self.by_author.extend(self.column("author")[first:], times, rows)
         self.by_channel.extend(self.column("channel")[first:], times, rows)
         self.by_thread.extend(self.column("thread")[first:], times, rows)
-        mentions = [
+        mentions = (
             (self.authors.add(person), row)
             for row, post in enumerate(new, first)
             for person in dict.fromkeys(post.mentions)
-        ]
-        if mentions:
-            people, at = np.array(mentions).T
-            self.by_mention.extend(people, self.column("time")[at], at)
+        )
+        people, at = np.fromiter(mentions, np.dtype((np.intp, 2))).T
+        self.by_mention.extend(people, self.column("time")[at], at)
 
     def _describe(self, posts: Sequence[Post]) -> Iterator[tuple[str, object]]:
         yield "time", [post.created_at for post in posts]
