@@ -14,7 +14,7 @@ from askbot.history import HistoryView
 
 from . import files
 from .behaviour import behaviour_features
-from .labels import members_asks
+from .labels import members_asks, rule_behind
 from .linear import fit_linear
 from .matrix import Features
 from .model import Correction, Describe, Model, describe_asks
@@ -59,16 +59,15 @@ def gather_examples(history: HistoryView, asks: Sequence[Outcome]) -> Examples:
     """The asks, and whatever else members said to each other before the last of them.
 
     A remark is answered less often than a question, but by the same people at the same hours, and
-    there are several for each question. That is what lets a few hundred asks go far.
+    there are several for each question. That is what lets a few hundred asks go far. They are
+    labelled by the rule that the asks seem to follow, or else they would teach something else.
     """
     past = replace(history, now=min(history.now, max(ask.asked_at for ask in asks)))
     given = {(ask.person, ask.asked_at) for ask in asks}
-    groups = [list(asks)] + [
-        [o for o in members_asks(past, questions) if (o.person, o.asked_at) not in given][
-            -MOST_EXTRAS:
-        ]
-        for questions in (True, False)
-    ]
+    groups, rule = [list(asks)], rule_behind(past, asks)
+    for questions in (True, False):
+        found = members_asks(past, questions, rule)
+        groups.append([o for o in found if (o.person, o.asked_at) not in given][-MOST_EXTRAS:])
     rows = [outcome for group in groups for outcome in group]
     return Examples(
         describe_asks(behaviour_features, history, rows),

@@ -1,24 +1,35 @@
 """Asks that members put to each other, so that a model can be trained before the bot has asked."""
 
 from collections.abc import Sequence
+from enum import Enum, auto
 
 import numpy as np
 from msgspec.structs import replace
 
-from askbot.contracts.model import Bools
+from askbot.contracts.model import Bools, Floats
 from askbot.contracts.records import Outcome
 from askbot.history import HistoryView
 from askbot.history.timelines import Runs
 
-from .addressing import Addresses, Trail, reply_delays
+from .addressing import Addresses, Trail, next_match, reply_delays
 from .survival import HORIZON
 
 
-def members_asks(view: HistoryView, questions: bool = True) -> list[Outcome]:
+class Rule(Enum):
+    """Which of a person's later posts count as their reply."""
+
+    TO_ASKER_OR_IN_THREAD = auto()
+    TO_ASKER = auto()
+    IN_THREAD = auto()
+    TO_POST = auto()
+
+
+def members_asks(
+    view: HistoryView, questions: bool = True, rule: Rule = Rule.TO_ASKER_OR_IN_THREAD
+) -> list[Outcome]:
     """Each question that addresses one other person, oldest first; or else each such remark.
 
-    The reply is that person's next post to the asker or in the same thread. An ask too near the
-    end of the view to have had its 48 hours is watched only until then.
+    An ask too near the end of the view to have had its 48 hours is watched only until then.
     """
     history, rows = view.source, view.recent()
     addresses = Addresses.of(history)
@@ -30,7 +41,7 @@ def members_asks(view: HistoryView, questions: bool = True) -> list[Outcome]:
     until = np.full(len(people), end)
     heard = Trail(history, Runs(rows, sizes), until)
     own = Trail(history, view.gather(history.by_author, people), until)
-    delays = reply_delays(own, heard, addresses.target[own.runs.rows], own.following(heard))
+    delays = _delays(own, heard, rule)
     asked = (history.authors.names[code] for code in heard.spread(people))
     outcomes = [
         Outcome(
@@ -44,6 +55,34 @@ def members_asks(view: HistoryView, questions: bool = True) -> list[Outcome]:
         if not (view.person(person).is_bot or view.person(post.author).is_bot)
     ]
     return sorted(outcomes, key=lambda outcome: (outcome.asked_at, outcome.person))
+
+
+def _delays(own: Trail, heard: Trail, rule: Rule) -> Floats:
+    history, following = own.history, own.following(heard)
+    targets = Addresses.of(history).target[own.runs.rows]
+    match rule:
+        case Rule.TO_ASKER_OR_IN_THREAD:
+            return reply_delays(own, heard, targets, following)
+        case Rule.TO_ASKER:
+            keys, wanted = targets, heard["author"]
+        case Rule.IN_THREAD:
+            keys, wanted = own["thread"], heard["thread"]
+        case Rule.TO_POST:
+            parents = (history.rows[row].reply_to or "" for row in own.runs.rows.tolist())
+            keys = np.array([history.row_of.get(parent, -1) for parent in parents], dtype=np.intp)
+            wanted = heard.runs.rows
+    return own.delay(heard, next_match(keys, wanted, following))
+
+
+def rule_behind(view: HistoryView, asks: Sequence[Outcome]) -> Rule:
+    """The rule that labels most of these asks as they are labelled; on a tie, the usual one."""
+    given = {(ask.person, ask.asked_at, ask.replied_after is None) for ask in asks}
+
+    def agreement(rule: Rule) -> int:
+        found = members_asks(view, rule=rule)
+        return sum((o.person, o.asked_at, o.replied_after is None) in given for o in found)
+
+    return max(Rule, key=agreement)
 
 
 def between_strangers(view: HistoryView, asks: Sequence[Outcome]) -> Bools:

@@ -12,7 +12,8 @@ from askbot.history import History
 from askbot.history.archive import load_history, read_asks
 from askbot.models import built_in
 from askbot.models.behaviour import behaviour_features
-from askbot.models.labels import between_strangers, known_at, members_asks
+from askbot.models.default import REMARK, gather_examples
+from askbot.models.labels import Rule, between_strangers, known_at, members_asks, rule_behind
 from askbot.models.model import describe_asks
 from askbot.models.paper_features import paper_features
 from tests.models.oracle import Oracle
@@ -140,6 +141,41 @@ def test_members_questions_label_themselves():
     ]
     assert between_strangers(view, asks).tolist() == [True, False, False]
     assert members_asks(changed(view, now=0)) == []
+
+
+def four_exchanges(text, start):
+    """Bob, addressed, writes to the asker, in the thread, to that very post, or not at all."""
+    for n in range(4):
+        at, said = start + n * 3 * DAY, f"{start}-{n}"
+        yield Post(said, f"asker{said}", at, text, thread=said, mentions=("bob",))
+        how = [{"mentions": (f"asker{said}",)}, {"thread": said}, {"reply_to": said}, {}][n]
+        yield Post(f"re-{said}", "bob", at + 60, "well", **how)
+
+
+@pytest.mark.parametrize(
+    ("rule", "replied"),
+    [
+        (Rule.TO_ASKER_OR_IN_THREAD, [True, True, True, False]),
+        (Rule.TO_ASKER, [True, False, True, False]),
+        (Rule.IN_THREAD, [False, True, False, False]),
+        (Rule.TO_POST, [False, False, True, False]),
+    ],
+)
+def test_remarks_are_labelled_as_the_given_asks_are(rule, replied):
+    view = History([*four_exchanges("so.", 0), *four_exchanges("so?", 20 * DAY)]).everything()
+    asks = [
+        Outcome("bob", (20 + 3 * n) * DAY, replied_after=60 if did else None)
+        for n, did in enumerate(replied)
+    ]
+    assert members_asks(view, rule=rule)[:3] == asks[:3]
+    examples = gather_examples(view, asks)
+    to_bob = (examples.sorts == REMARK) & (examples.times % DAY == 0)
+    assert examples.waits.replied[to_bob].tolist() == replied
+
+
+def test_asks_that_no_member_made_leave_the_usual_rule():
+    view = History(four_exchanges("so?", 0)).everything()
+    assert rule_behind(view, [Outcome("bob", 5)]) is Rule.TO_ASKER_OR_IN_THREAD
 
 
 def test_a_reply_after_the_split_is_not_yet_known():
