@@ -9,6 +9,8 @@ from .records import PUBLIC
 STOP_PHRASE = "please stop asking me"
 START_PHRASE = "you can ask me again now"
 """Both are long enough to post on a forum that wants 20 characters."""
+READ_PHRASE = "you may read my posts"
+"""The one consent to having a history read, on a platform that requires it."""
 
 
 class Text(Struct, frozen=True, tag=True):

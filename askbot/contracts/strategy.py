@@ -84,10 +84,11 @@ class Situation:
 @dataclass(frozen=True)
 class Pick:
     person: str
-    reason: str  # a plain phrase for the operator or requester; the person asked never sees it
+    reason: str  # a plain phrase for the operator
     score: float = 0.0  # from 0 to 1; orders picks from several accounts
     posts: tuple[str, ...] = ()  # theirs that bear on the question, best first
     at_random: bool = False  # a control, by which the lift over random is measured
+    grounds: str = ""  # for a requester: only what colleagues can see, and no judgement of them
 
 
 @dataclass(frozen=True)

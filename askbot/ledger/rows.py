@@ -151,7 +151,7 @@ class Incoming(Struct, frozen=True, kw_only=True):
 class Consent(Struct, frozen=True):
     who: Who
     stopped_at: float | None = None
-    opted_in_at: float | None = None
+    opted_in_at: float | None = None  # to having their history read
     snoozed_until: float | None = None
     weekly_limit: int | None = None
     forgotten: bool = False

@@ -15,6 +15,13 @@ from .context import Loop, digest
 from .notes import profile
 
 _BUTTONS = {"pass": "I don't know", "suggest": "Suggest someone", "stop": "Stop asking me"}
+# A shortlist is read by colleagues, so it never says how likely someone is to reply.
+_GROUNDS: dict[Why, str] = {
+    "knows": "has written about this",
+    "active": "has been active here lately",
+    "referred": "suggested by someone who was asked",
+    "chosen": "added by hand",
+}
 _LONGEST_NAME = Person("0" * 19, name="W" * 30, handle="w" * 15)
 
 
@@ -56,6 +63,7 @@ def propose(db: Connection, loop: Loop, inquiry: Inquiry, choice: Choice, held: 
     if held:
         choice.local_hour = None  # it may be another time of day when it leaves
     question, message = compose(db, loop, inquiry, choice)
+    grounds = choice.pick.grounds or _GROUNDS.get(choice.why, "")
     row = Outgoing(
         key=message.key,
         account=choice.account,
@@ -72,7 +80,7 @@ def propose(db: Connection, loop: Loop, inquiry: Inquiry, choice: Choice, held: 
         question=question,
         why=choice.why,
         evidence=choice.post.id if choice.post else None,
-        reason=choice.pick.reason,
+        reason=grounds if inquiry.requester else choice.pick.reason,
         chance=choice.chance,
         at_random=choice.pick.at_random,
     )

@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 
 from askbot.contracts.errors import InputError, NotAllowed, PlatformError
+from askbot.contracts.messages import READ_PHRASE
 from askbot.contracts.records import Who
 from askbot.contracts.time import DAY, HOUR, WEEK, parse_span
 from askbot.contracts.views import UNDER_WAY
@@ -125,6 +126,9 @@ def _obey(db: Connection, loop: Loop, reply: Incoming) -> bool:
     """A command that was typed as a message is not an answer. In a thread, "status" may be."""
     post = reply.post
     command = _COMMAND.fullmatch(post.text.strip()) if post.to_bot else None
+    if post.to_bot and _LEADING_MENTIONS.sub("", post.text).strip(" .!").lower() == READ_PHRASE:
+        people.change_consent(db, reply.who, opted_in_at=reply.at)
+        return True
     if command is None or (not command[1] and post.thread not in (None, post.id)):
         return False
     if command[1]:

@@ -28,5 +28,5 @@ def start(db: Connection, who: Who, at: float, certain: bool = False) -> bool:
     if not certain and any((consent.stopped_at or 0.0) > at for consent in consents):
         return False
     undone = {"stopped_at": None, "snoozed_until": None, "forgotten": False}
-    people.change_consent(db, who, opted_in_at=at, **undone)
+    people.change_consent(db, who, **undone)
     return True

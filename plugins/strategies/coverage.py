@@ -83,8 +83,9 @@ class Coverage(Strategy):
             covered += (1 - covered) * facets[best] * chance
             posts = found.evidence.posts_of(found.codes[index])
             score = 1.0 if candidates.referred[index] else float(adds[best])
-            reason = _why(situation, index, len(posts), int(found.joined[index]))
-            yield chance, Pick(candidates.people[index], reason, score, posts[:POSTS_SHOWN])
+            reason, grounds = _why(situation, index, len(posts), int(found.joined[index]))
+            person, shown = candidates.people[index], posts[:POSTS_SHOWN]
+            yield chance, Pick(person, reason, score, shown, grounds=grounds)
 
     def _worth(self, situation: Situation, found: Answerers) -> Floats:
         """From 0 to 1: takes such questions up, replies when asked, to some use, and is rested."""
@@ -107,13 +108,17 @@ def _covered_so_far(situation: Situation, found: Answerers) -> Floats:
     return covered
 
 
-def _why(situation: Situation, index: int, related: int, joined: int) -> str:
+def _why(situation: Situation, index: int, related: int, joined: int) -> tuple[str, str]:
+    """The whole reason, and the part of it that a requester may see."""
     people, helpful = situation.candidates, int(situation.candidates.helpful[index])
-    phrases = {
+    seen = {
         "suggested by someone who was asked": people.referred[index],
         f"wrote {count(related, 'related post')}": related,
         f"joined {count(joined, 'conversation')} in 30 days": joined,
+    }
+    judged = {
         f"gave {count(helpful, 'useful reply', 'useful replies')} before": helpful,
         f"{percent(people.chance[index])} likely to reply in time": True,
     }
-    return "; ".join(phrase for phrase, holds in phrases.items() if holds)
+    whole, grounds = ("; ".join(filter(phrases.get, phrases)) for phrases in (seen | judged, seen))
+    return whole, grounds

@@ -86,7 +86,7 @@ class Craq(Strategy):
         order = [*members, *np.setdiff1d(pool, members), *np.flatnonzero(relevance == 0)]
         for place, index in enumerate(order):
             own = view.posts(rows[authors == codes[index]])
-            reason = f"wrote {count(len(own), 'matching post')}"
+            reason = grounds = f"wrote {count(len(own), 'matching post')}"
             if place >= size:
                 reason += "; next in line after the group"
             elif size > 1:
@@ -94,7 +94,8 @@ class Craq(Strategy):
                 reason += f"; in a group of {size}, {fit:.0%} likely to collaborate with the rest"
             score = (float(scores[best_post[index]] / scores[0]) + (place < size)) / 2
             shown = tuple(post.id for post in own[:POSTS_SHOWN])
-            picks.append(Pick(source.authors.names[codes[index]], reason, score, shown))
+            person = source.authors.names[codes[index]]
+            picks.append(Pick(person, reason, score, shown, grounds=grounds))
         return picks, size
 
 

@@ -7,6 +7,7 @@ import pytest
 
 from askbot.console.trends import trend
 from askbot.contracts.errors import NotAllowed
+from askbot.contracts.messages import READ_PHRASE
 from askbot.contracts.records import Who
 from askbot.desk import overview, review, workbench
 from askbot.desk.review import Decision
@@ -104,7 +105,8 @@ async def test_drafts_and_no_profiling_where_the_platform_says_so(stage, console
     (post,) = at_the_airport(x, "ann")
     await stage.wait("2m")
     assert "Lunch was good" not in await text_of(client, bench(link, post))
-    await stage.desk.start(Who("chat", "ann"))
+    x.post("ann", READ_PHRASE, to_bot=True)
+    await stage.wait()
     assert "Lunch was good" in await text_of(client, bench(link, post))
 
     queue = link.with_path("/review")

@@ -6,6 +6,7 @@ from askbot.contracts.adapter import Batch
 from askbot.contracts.errors import NotAllowed, OutcomeUnknown, RetryLater
 from askbot.contracts.messages import START_PHRASE, STOP_PHRASE
 from askbot.contracts.records import Who
+from askbot.contracts.strategy import Plan, Strategy
 from askbot.desk.status import status
 from tests.loop.scenes import at_the_airport, campaign, waits
 
@@ -275,3 +276,19 @@ async def test_a_stop_outlives_a_change_of_name(stage, chat):
     at_the_airport(chat, "annie", "bob")
     await stage.wait()
     assert chat.asked == ["bob"]
+
+
+@pytest.mark.parametrize(("words", "seen"), [(START_PHRASE, 1), ("You may read my posts.", 3)])
+async def test_where_profiling_is_forbidden_a_history_needs_its_own_consent(stage, words, seen):
+    class Looking(Strategy):
+        def plan(self, situation):
+            shown.append(len(situation.history.posts_by("ann")))
+            return Plan()
+
+    x, shown = stage.platform("chat", unprompted=False, profiling=False), []
+    await stage.start(waits(strategy=Looking()))
+    x.post("ann", "Breakfast first")
+    x.post("ann", f"@bot {words}", to_bot=True)
+    at_the_airport(x, "ann")
+    await stage.wait()
+    assert shown[-1] == seen

@@ -26,7 +26,8 @@ async def test_a_request_from_shortlist_to_credited_answer(stage, slack):
     assert await stage.desk.request(request()) == await stage.desk.request(request())
     await stage.wait("1s")
     shortlist = card(slack)
-    assert "Ann" in shortlist.plain
+    assert "Ann: has been active here lately" in shortlist.plain
+    assert "%" not in shortlist.plain  # nobody's chance of replying is shown to colleagues
     assert slack.asks == []
 
     with pytest.raises(NotAllowed):
