@@ -1,11 +1,14 @@
 """What a platform shows, in one neutral shape. Ids are unique within an account."""
 
+import re
 from typing import Final, NamedTuple
 
 from msgspec import Struct
 
 PUBLIC: Final = ""
 """The audience of what every member of an account can see."""
+
+_NO_BOTS = re.compile(r"#no(bot|index)\b", re.IGNORECASE)
 
 
 class Who(NamedTuple):
@@ -60,6 +63,11 @@ class Person(Struct, frozen=True, gc=False):
     @property
     def label(self) -> str:
         return self.name or self.handle or self.id
+
+    @property
+    def shuns_bots(self) -> bool:
+        """Their profile says `#nobot` or `#noindex`."""
+        return "#" in self.bio and _NO_BOTS.search(self.bio) is not None
 
 
 class Outcome(Struct, frozen=True, gc=False):

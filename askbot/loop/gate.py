@@ -4,7 +4,6 @@ Planning asks it about a whole pool, and the outbox asks again, in the transacti
 a message. No strategy or surface sends by any other way.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -24,7 +23,6 @@ MEMORY = 90 * DAY  # how far back a person's asks are looked at, or the cooldown
 UNKNOWN_TOPIC = "?"  # of an ask that a restored ledger knows only from the platform
 FLAGS_TO_PAUSE = 3
 TROUBLES_TO_PAUSE = 5
-_NO_BOTS = re.compile(r"#no(bot|index)\b", re.IGNORECASE)
 
 
 class Barrier(NamedTuple):
@@ -117,7 +115,7 @@ class Gate:
         for who, profile in ((Who(self.account, person.id), person), *standing.aliases.items()):
             if self._never and self._is_listed(who, profile):
                 return Barrier("they are on the never-ask list")
-            if "#" in profile.bio and _NO_BOTS.search(profile.bio):
+            if profile.shuns_bots:
                 return Barrier("their profile says #nobot")
         if standing.consents and standing.snoozed_until > self.now:
             return Barrier("they have snoozed the bot", standing.snoozed_until - self.now)

@@ -103,7 +103,7 @@ def situation_for(
         person.id
         for person in (view.person(history.authors.names[code]) for code in codes)
         if person.id != question.author
-        and not (person.is_bot or person.deactivated or "#nobot" in person.bio.lower())
+        and not (person.is_bot or person.deactivated or person.shuns_bots)
     )
     channels = [question.channel] * len(people) if question.channel else None
     forecast = model.forecast(view, people, now, channels)

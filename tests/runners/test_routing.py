@@ -92,3 +92,11 @@ def test_half_of_the_first_five_wrote_a_good_post_on_real_questions():
     ]
     assert len(shares) == 92
     assert np.mean(shares) >= 0.5
+
+
+def test_a_route_skips_the_same_profiles_as_the_gate():
+    bios = {"ann": "#NoBot", "bo": "hi #noindex", "cy": "#nobottlenecks"}
+    posts = [Post(name, name, 1.0, "Kafka certificates rotate with a script") for name in bios]
+    history = History(posts, [Person(name, bio=bio) for name, bio in bios.items()])
+    (found,) = route(history, ["How do Kafka certificates rotate?"])
+    assert [pick.person for pick in found.people] == ["cy"]
