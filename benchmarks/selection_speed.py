@@ -1,17 +1,16 @@
 """How a plan's time and memory grow with the pool, beside the cost of sorting that pool once."""
 
+import time
 import tracemalloc
 from collections.abc import Callable
 from functools import partial
-from statistics import mean
+from timeit import timeit
 
 import numpy as np
 
 from askbot.cli.common import print_table
 from askbot.config.plugins import load_strategy
 from askbot.testing.situations import situation
-
-from .harness import cpu_seconds
 
 SIZES = (300, 10_000, 100_000)
 STRATEGIES = (
@@ -23,7 +22,7 @@ STRATEGIES = (
 
 def seconds(work: Callable[[], object], repeats: int = 20) -> float:
     work()
-    return mean(cpu_seconds(work) for _ in range(repeats))
+    return timeit(work, timer=time.process_time, number=repeats) / repeats
 
 
 def peak_bytes(work: Callable[[], object]) -> int:
