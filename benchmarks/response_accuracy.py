@@ -32,6 +32,7 @@ def main() -> None:
         models = {
             "default": train(history, earlier),
             f"default, first {SMALL} asks": train(history, earlier[:SMALL]),
+            f"default, last {SMALL} asks": train(history, earlier[-SMALL:]),
             "built-in": built_in(),
         }
         for within in (HOUR, DAY):

@@ -25,7 +25,7 @@ from askbot.models.survival import Waits
 LOCAL = ("clock", "thread", "last_media", "share_reposts", "last_length", "usual_length")
 LOCAL += ("last_replying", "lately_replying", "share_replying")
 # Reply rates that the others repeat. It carried over better to other communities without them.
-REPEATED = ("answers_lately", "answers_mentions", "last_delay")
+REPEATED = ("answers_lately", "answers_mentions", "last_delay", "gives_back")
 
 
 def as_newcomer(post: Post) -> Post:

@@ -169,6 +169,10 @@ def _replies(own: Trail, heard: Trail, targets: NDArray[Any], idle: Floats) -> C
     yield "heard", np.log1p(heard.runs.sizes)
     for name in ("10m", "1h", "1d"):
         yield f"heard_{name}", np.log1p(heard.total(fade(heard.age, SPANS[name])))
+    said = own.where(targets >= 0)
+    for name in ("1h", "1w"):  # do they address others as often as they are addressed?
+        given, taken = (trail.total(fade(trail.age, SPANS[name])) for trail in (said, heard))
+        yield f"gives_back_{name}", np.log((given + 1) / (taken + 1))
     yield "heard_ago", log_span(heard.last(heard.age, LONG_AGO))
     yield "last_answered", heard.last(delay < np.inf, 0.5)
     yield "last_delay", log_span(heard.last(np.minimum(delay, heard.age), HOUR))

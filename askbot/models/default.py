@@ -29,7 +29,7 @@ LINEAR_SHARE, LINEAR_PENALTY, FINAL_PENALTY = 0.25, 400.0, 10_000.0
 # bot does not know, so this slope in log odds is assumed, and only the bot's own asks change it.
 ABSENCE, _AWAY = -0.5, "idle_fortnights"
 ASK, QUESTION, REMARK = range(3)
-_WEIGHTS = np.array([1.0, 1.0, 0.5])
+_WEIGHTS = np.array([1.0, 1.0, 0.7])
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from askbot.contracts.model import Floats
 from .linear import SHAPES
 from .survival import ENDS
 
-HIDDEN, BATCH, EPOCHS, DROPOUT, STEP = 32, 128, 50, 0.3, 3e-3
+HIDDEN, BATCH, EPOCHS, DROPOUT, DECAY, STEP = 32, 128, 50, 0.3, 70.0, 3e-3
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ def fit_network(x: Floats, events: Floats, at_risk: Floats, offset: Floats, seed
     outer, intercepts = np.zeros((HIDDEN, len(SHAPES))), np.zeros(len(ENDS))
     parts = (inner, biases, outer, intercepts)
     means, squares = ([np.zeros_like(part) for part in parts] for _ in range(2))
-    decay, steps = 1e-3 + 30 / count, max(EPOCHS * count // BATCH, 300)
+    decay, steps = DECAY / count, max(EPOCHS * count // BATCH, 300)
     for step in range(1, steps + 1):
         rows = random.integers(count, size=BATCH)
         inputs = x[rows] * (random.random((BATCH, width), np.float32) > DROPOUT) / (1 - DROPOUT)

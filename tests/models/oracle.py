@@ -159,6 +159,10 @@ class Oracle:
             for kind in ("mentions", other):
                 hits = sum(x[kind] for x in fates if x[key] <= HOUR)
                 f[f"{name}_{kind}"] = odds(hits, sum(x[kind] for x in fates))
+        said = [post for post in own if self.addressees(post)]
+        for name in ("1h", "1w"):
+            given, taken = (decayed(posts, now, SPANS[name]) for posts in (said, heard))
+            f[f"gives_back_{name}"] = given - taken
         replied = [x for x in fates if x["delay"] < inf]
         judged = [x for x in replied if x["mentions"]]
         pending = [x["age"] for x in fates if x["back"] == inf]
