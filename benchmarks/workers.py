@@ -70,8 +70,8 @@ async def measure(people: int, backlog: int) -> dict[str, list[float]]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--people", type=int, default=5000)
-    parser.add_argument("--backlog", type=int, default=60, help="inquiries that are due at once")
+    parser.add_argument("--people", type=int, default=2000)
+    parser.add_argument("--backlog", type=int, default=30, help="inquiries that are due at once")
     options = parser.parse_args()
     seconds = asyncio.run(measure(**vars(options)))
     one = statistics.median(seconds["1 worker"])
