@@ -55,15 +55,17 @@ def print_comparison(trials: Mapping[str, SimulatedTrial]) -> None:
     say("\nInquiries answered, against asks for each. Up and to the left is better.\n", "bold")
     widest = max(1, round(1.15 * max(asks for asks, _ in points.values()) + 0.5))
     grid = [[" "] * (_WIDTH + 1) for _ in range(_HEIGHT + 1)]
-    legend: list[list[str]] = [[] for _ in grid]
     for number, (name, (asks, share)) in enumerate(points.items(), 1):
         row, column = round(share * _HEIGHT), round(asks / widest * _WIDTH)
         grid[row][column] = str(number % 10) if grid[row][column] == " " else "*"
-        legend[row].append(f"{number} {name}")
     for row in range(_HEIGHT, -1, -1):
         label = f"{row / _HEIGHT:4.0%}" if row % 5 == 0 else "    "
-        say(f"{label} │{''.join(grid[row])} {', '.join(legend[row])}".rstrip())
+        say(f"{label} │{''.join(grid[row])}".rstrip())
     say(f"     └{'─' * _WIDTH}\n      0{f'{widest} asks':>{_WIDTH - 1}}")
+    say(
+        "      " + ", ".join(f"{n} {name}" for n, name in enumerate(points, 1)) + ", * several",
+        "dim",
+    )
 
 
 def _print_rates(trials: Mapping[str, SimulatedTrial]) -> None:

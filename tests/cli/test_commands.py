@@ -79,7 +79,9 @@ def test_simulate_totals_its_runs(here):
     strategies = printed(*arguments, "--runs", 2)["strategies"]
     assert list(strategies) == ["top-k", "random"]
     for totals in strategies.values():
+        low, high = totals["intervals"]["answered_share"]
         assert totals["inquiries"] == 8
+        assert low <= totals["answered"] / 8 <= high > low + 0.2
         assert 0 < 2 * totals["answered"] <= totals["asks"] >= totals["replies"] > 0
     assert "Did you mean 'wait'" in askbot("simulate", "wiat", expect=2).stderr
     assert not (here / "askbot.db").exists()

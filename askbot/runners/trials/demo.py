@@ -16,7 +16,7 @@ from .simulation import START
 
 WARM_UP = 2 * DAY + 2 * HOUR + 10 * MINUTE  # ends ten minutes into an inquiry
 _TICK = 0.5
-_COMMUNITY = {"backfill": WEEK, "poll_every": 5 * MINUTE, "people": 10_000, "posts_per_day": 6000}
+_COMMUNITY = {"history": WEEK, "poll_every": 5 * MINUTE, "people": 10_000, "posts_per_day": 6000}
 
 
 def settings() -> Settings:

@@ -14,6 +14,7 @@ from askbot.config.loading import load_settings
 from askbot.config.schedule import Schedule
 from askbot.config.settings import Account, Campaign, Settings
 from askbot.contracts.answers import Value
+from askbot.contracts.confidence import wilson
 from askbot.contracts.desk import spec_name
 from askbot.contracts.errors import InputError, no_such
 from askbot.contracts.model import ResponseModel
@@ -48,7 +49,9 @@ class SimulatedTrial(Trial):
             means = np.bincount(groups, np.array(values, float))[draws].sum(axis=1) / sizes
             low, high = np.quantile(means, [0.05, 0.95])
             found[name] = (float(low), float(high))
-        return found
+        # Resampling a few inquiries that all went the same way would claim certainty.
+        bounds = (*found["answered_share"], *wilson(sum(self.answered), len(self.answered)))
+        return found | {"answered_share": (min(bounds), max(bounds))}
 
     def totals(self) -> dict[str, Any]:
         return super().totals() | {"intervals": self.intervals()}
