@@ -3,8 +3,10 @@
 import asyncio
 import gc
 import time
+from collections import deque
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from askbot.config.settings import Settings
 from askbot.contracts.time import DAY, HOUR, WEEK, SimulatedClock
@@ -56,6 +58,8 @@ async def long_run(database: str, days: int) -> list[tuple[str, float, float]]:
     settings, found = hourly(database, 3000, 14_000, "3d"), []
     async with Bot(settings, campaigns=True, clock=SimulatedClock(START), seed=0) as bot:
         assert bot.simulation
+        mock: Any = bot.loop.accounts["town"].adapter
+        mock.sent = deque(maxlen=1)  # the platform's own copy of each message is not the bot's
         spans = {"first hour": (0, HOUR), "second week": (WEEK, 2 * WEEK)}
         for name, (begin, end) in (spans | {"last week": (days * DAY - WEEK, days * DAY)}).items():
             await bot.simulation.run_until(START + begin)

@@ -99,10 +99,11 @@ class MockAdapter(Adapter):
         return bisect_right(self._reactions, until, key=_AT)
 
     def next_event(self) -> float:
-        after = self.host.now() if self._polled is None else self._polled
-        index = self._count(after)
-        reaction = self._reactions[index].at if index < len(self._reactions) else math.inf
-        return min(reaction, self.world.next_post(after))
+        return min(self.next_reply(), self.world.next_post(self._polled or self.host.now()))
+
+    def next_reply(self) -> float:
+        index = self._count(self._polled or self.host.now())
+        return self._reactions[index].at if index < len(self._reactions) else math.inf
 
     async def send(self, message: Message) -> Receipt:
         if self.host.now() >= self._suspended_at:

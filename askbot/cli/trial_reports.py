@@ -55,7 +55,7 @@ def print_comparison(trials: Mapping[str, SimulatedTrial]) -> None:
     say("\nInquiries answered, against asks for each. Up and to the left is better.\n", "bold")
     widest = max(1, round(1.15 * max(asks for asks, _ in points.values()) + 0.5))
     grid = [[" "] * (_WIDTH + 1) for _ in range(_HEIGHT + 1)]
-    for number, (name, (asks, share)) in enumerate(points.items(), 1):
+    for number, (asks, share) in enumerate(points.values(), 1):
         row, column = round(share * _HEIGHT), round(asks / widest * _WIDTH)
         grid[row][column] = str(number % 10) if grid[row][column] == " " else "*"
     for row in range(_HEIGHT, -1, -1):

@@ -175,3 +175,7 @@ class Adapter(ABC):
     def next_event(self) -> float | None:
         """Simulated platforms only: when `poll` next has news, or infinity for never."""
         return None
+
+    def next_reply(self) -> float | None:
+        """The same for news that concerns the bot itself, where that can be told apart."""
+        return self.next_event()

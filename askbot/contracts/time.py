@@ -5,7 +5,7 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 
 from .errors import InputError
-from .wording import count as count
+from .wording import count
 
 Clock = Callable[[], float]
 

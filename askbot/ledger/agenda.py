@@ -56,7 +56,7 @@ _NEXT = union_all(
     ),
     select(func.min(marks.c.at)).where(_RECURRING),
 )
-_ANY_INQUIRY = select(func.min(inquiries.c.due_at)).where(inquiries.c.due_at.is_not(None))
+_HUNGRY = select(func.min(inquiries.c.hungry_at)).where(inquiries.c.hungry_at.is_not(None))
 
 
 def due(db: Connection, now: float) -> list[Step]:
@@ -68,9 +68,9 @@ def next_due(db: Connection) -> float:
     return min((at for at in db.scalars(_NEXT) if at is not None), default=float("inf"))
 
 
-def is_idle(db: Connection) -> bool:
-    """Is no inquiry under way?"""
-    return db.scalar(_ANY_INQUIRY) is None
+def next_hungry(db: Connection) -> float:
+    """From when some inquiry would act on a new candidate."""
+    return db.scalar(_HUNGRY) or float("inf")
 
 
 def postpone(db: Connection, step: Step, until: float, problem: str) -> None:

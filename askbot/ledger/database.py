@@ -40,12 +40,13 @@ class Ledger:
         self._url, self.engine = url, _engine(url)
         self.name = self.engine.url.set(query={}).render_as_string(hide_password=True)
         self._sqlite = self.engine.dialect.name == "sqlite"
+        self._in_memory = isinstance(self.engine.pool, StaticPool)
         self._writer = self._readers = None
         self._kept: Connection | None = None
         if not inline:
             self._writer = ThreadPoolExecutor(1, "ledger-writer")
-            in_memory = isinstance(self.engine.pool, StaticPool)
-            self._readers = self._writer if in_memory else ThreadPoolExecutor(4, "ledger-reader")
+            alone = self._in_memory
+            self._readers = self._writer if alone else ThreadPoolExecutor(4, "ledger-reader")
         if not later:
             self.open()
 
@@ -64,7 +65,8 @@ class Ledger:
     def transact(self, writes: bool, work: Work[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         try:
             with self._connect() as db, db.begin():
-                db.exec_driver_sql(self._opening(writes))
+                if writes or not self._in_memory:  # there, nothing can change under a reader
+                    db.exec_driver_sql(self._opening(writes))
                 return work(db, *args, **kwargs)
         except (IntegrityError, ProgrammingError):
             raise

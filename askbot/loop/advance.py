@@ -92,7 +92,7 @@ async def _decide(loop: Loop, case: Case, progress: Progress) -> Decision:
     waiting = found.choices or any(ask.replied_at is None for ask in asks)
     look_again = found.look_again
     if look_again is None and has_room and not (waiting and found.spare):
-        look_again = now + max(within / 12, MINUTE)  # quiet hours end, and limits free up
+        look_again = now + max(within / 10, MINUTE)  # quiet hours end, and limits free up
     if look_again is None or inquiry.state != "open":
         look_again = inquiry.deadline
     hungry_at = inquiry.deadline if inquiry.state == "shortlisted" else None

@@ -7,7 +7,8 @@ from functools import cache
 import numpy as np
 
 from askbot.contracts.model import Bools, Floats
-from askbot.contracts.time import count, say_span
+from askbot.contracts.time import say_span
+from askbot.contracts.wording import count
 
 from .behaviour import LONG_AGO, OWN_POSTS, span_of
 from .matrix import Features

@@ -12,7 +12,6 @@ from askbot.contracts.records import Outcome
 from askbot.contracts.time import HOUR, MINUTE
 
 ENDS = np.array([1, 4, 15, 60, 4 * 60, 12 * 60, 24 * 60, 48 * 60]) * MINUTE
-STARTS = np.append(0, ENDS[:-1])
 HORIZON = 48 * HOUR
 
 

@@ -5,7 +5,7 @@ from collections.abc import Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
-from askbot.contracts.time import HOUR, SimulatedClock
+from askbot.contracts.time import SimulatedClock
 from askbot.ledger import Connection, accounts, agenda
 from askbot.loop import steps
 from askbot.loop.context import Loop
@@ -51,13 +51,15 @@ class SimulatedRunner:
 
         A poll that is due still comes before any other step, so no decision is the worse for it.
         """
-        moments, campaigns = [agenda.next_due(db)], self.loop.settings.campaigns.values()
-        between_slots = all(campaign.repeat for campaign in campaigns) and agenda.is_idle(db)
+        moments, settings = [agenda.next_due(db)], self.loop.settings
+        scheduled = all(campaign.repeat for campaign in settings.campaigns.values())
+        posts_open_nothing = scheduled and not settings.requests.pick_up.channels
+        posts_matter_from = agenda.next_hungry(db) if posts_open_nothing else 0.0
         for name, account in self.loop.accounts.items():
-            row, news = accounts.get(db, name), account.adapter.next_event()
-            due_at = row.due_at or 0.0
-            if news is not None and row.caught_up_at is not None:
-                due_at = max(due_at + HOUR * between_slots, news)
+            row, adapter = accounts.get(db, name), account.adapter
+            due_at, news, reply = row.due_at or 0.0, adapter.next_event(), adapter.next_reply()
+            if news is not None and reply is not None and row.caught_up_at is not None:
+                due_at = max(due_at, min(reply, max(news, posts_matter_from)))
             moments.append(due_at)
         return min(moments)
 
