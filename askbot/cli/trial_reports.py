@@ -123,10 +123,10 @@ def print_replay(trials: Mapping[str, ReplayedTrial]) -> None:
                 f"{trial.asks:,}",
                 f"{trial.asks / answered:.1f}" if answered else "-",
                 "-" if wait is None else say_span(wait),
-                f"{top_five / max(trial.asks, 1):.0%} of asks",
+                f"{top_five / max(trial.asks, 1):.0%}",
             )
         )
-    headings = "Strategy", "Answered", "Asks", "Asks an answer", "Median wait", "Top five got"
+    headings = "Strategy", "Answered", "Asks", "Per answer", "Median wait", "To top five"
     print_table(headings, rows)
     if load := best.most_asked():
         say(f"\nMost asked by {best_name}: " + ", ".join(f"{who} ({asks})" for who, asks in load))
