@@ -12,6 +12,7 @@ Spread = Annotated[float, Field(ge=0, le=5)]
 
 
 class MockOptions(Options):
+    url: str | None = None  # every account may have one; nothing is ever sent to this one
     seed: int = Field(0, ge=0)
     people: int = Field(2000, ge=2, le=1_000_000)
     posts_per_day: int = Field(3000, ge=0, le=500_000)

@@ -1,7 +1,7 @@
 """The results of a demo, a simulation or a replay, for people to read."""
 
 from collections.abc import Mapping
-from statistics import median
+from statistics import median, mode
 from typing import Any
 
 from askbot.config.settings import Campaign
@@ -44,6 +44,9 @@ def print_demo(campaign: Campaign, trials: Mapping[str, SimulatedTrial]) -> None
 def print_comparison(trials: Mapping[str, SimulatedTrial]) -> None:
     say("Simulated on the mock platform. In brackets: 90% intervals.\n", "dim")
     _print_rates(trials)
+    for name, trial in trials.items():
+        if short := [view.shortfall for view in trial.inquiries if view.shortfall]:
+            say(f"{name} fell short in {len(short)}, most often with: {mode(short)}", "dim")
     points = {
         name: (trial.asks / len(trial.inquiries), sum(trial.answered) / len(trial.inquiries))
         for name, trial in trials.items()

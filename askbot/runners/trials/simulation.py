@@ -21,6 +21,7 @@ from askbot.contracts.model import ResponseModel
 from askbot.contracts.strategy import StrategySpec
 from askbot.contracts.time import DAY, HOUR, WEEK
 from askbot.contracts.views import UNDER_WAY, InquiryView
+from askbot.runners.admin.starters import starter_settings
 from askbot.runners.model_option import with_model
 from askbot.runners.simulated import run_now
 
@@ -105,7 +106,8 @@ def _name(spec: Any) -> str | None:
 def _on_the_mock(settings: Settings, name: str, strategy: object, seed: int) -> Settings:
     campaign = settings.campaigns[name]
     real = settings.accounts[campaign.account]
-    options = dict(real.model_extra or {}) if real.adapter == "mock" else {}
+    stand_in = real if real.adapter == "mock" else next(iter(starter_settings().accounts.values()))
+    options = dict(stand_in.model_extra or {})
     options["seed"] = int(options.get("seed", 0)) + seed
     account = Account(
         adapter="mock",
