@@ -19,3 +19,8 @@ def database_url(request, tmp_path):
     if request.param == "postgres":
         return request.getfixturevalue("postgres_url")
     return f"sqlite:///{tmp_path / 'askbot.db'}"
+
+
+def pytest_make_parametrize_id(val, argname):
+    """A gzip or zip file holds the time, and parallel workers must agree on every test's name."""
+    return argname if isinstance(val, bytes) else None
