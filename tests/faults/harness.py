@@ -122,8 +122,12 @@ def spoil(community, seed, rate=0.02):
             community.fail(community.READ, fault, rate=rate / 2, seed=f"{seed}/read/{number}")
 
 
-async def kill_at(moment, process, community, dice, patience):
-    """Returns the moment at which it died: "at random" if the one wanted never came."""
+async def kill_at(moment, site, first, dice, patience):
+    """Start the bot, and return the moment at which it died: "at random" if that never came.
+
+    The trap is set first, since a bot can send all that it has within moments of starting.
+    """
+    community = site.community
     pattern = community.SEND if moment in AT_SEND else community.READ
     hooks = community.before if moment in AT_SEND[:2] else community.after
     skip = dice.randrange(2 if moment in AT_SEND else 6)
@@ -144,6 +148,8 @@ async def kill_at(moment, process, community, dice, patience):
         patience = dice.uniform(0, 2)
     else:
         hooks.append(strike)
+    calls, process = len(community.calls), await site.start(first=first)
+    await site.until(lambda: len(community.calls) > calls)
     try:
         await asyncio.wait_for(struck.wait(), patience)
     except TimeoutError:
@@ -165,9 +171,7 @@ async def trial(folder, platform, moments, seed, database=None, first="", patien
             if moment in AT_SEND and sum(ask.state == "queued" for ask in site.asks()) < 3:
                 await crowd.bring_up_a_subject()
             crowd.starts.append(time.time())
-            calls, process = len(community.calls), await site.start(first=first)
-            await site.until(lambda calls=calls: len(community.calls) > calls)
-            kills[await kill_at(moment, process, community, dice, patience)] += 1
+            kills[await kill_at(moment, site, first, dice, patience)] += 1
         community.heal()
         crowd.starts.append(time.time())
         await crowd.bring_up_a_subject()
