@@ -122,12 +122,11 @@ def spoil(community, seed, rate=0.02):
             community.fail(community.READ, fault, rate=rate / 2, seed=f"{seed}/read/{number}")
 
 
-async def kill_at(moment, site, first, dice, patience):
-    """Start the bot, and return the moment at which it died: "at random" if that never came.
+async def kill_at(moment, process, community, dice, patience, under_way):
+    """Returns the moment at which it died: "at random" if the one wanted never came.
 
-    The trap is set first, since a bot can send all that it has within moments of starting.
+    `under_way` is awaited once the trap is set, since a bot can send all it has in moments.
     """
-    community = site.community
     pattern = community.SEND if moment in AT_SEND else community.READ
     hooks = community.before if moment in AT_SEND[:2] else community.after
     skip = dice.randrange(2 if moment in AT_SEND else 6)
@@ -148,8 +147,7 @@ async def kill_at(moment, site, first, dice, patience):
         patience = dice.uniform(0, 2)
     else:
         hooks.append(strike)
-    calls, process = len(community.calls), await site.start(first=first)
-    await site.until(lambda: len(community.calls) > calls)
+    await under_way
     try:
         await asyncio.wait_for(struck.wait(), patience)
     except TimeoutError:
@@ -171,7 +169,9 @@ async def trial(folder, platform, moments, seed, database=None, first="", patien
             if moment in AT_SEND and sum(ask.state == "queued" for ask in site.asks()) < 3:
                 await crowd.bring_up_a_subject()
             crowd.starts.append(time.time())
-            kills[await kill_at(moment, site, first, dice, patience)] += 1
+            calls, process = len(community.calls), await site.start(first=first)
+            awake = site.until(lambda calls=calls: len(community.calls) > calls)
+            kills[await kill_at(moment, process, community, dice, patience, awake)] += 1
         community.heal()
         crowd.starts.append(time.time())
         await crowd.bring_up_a_subject()

@@ -27,9 +27,12 @@ async def test_the_others_finish_the_work_of_a_leader_killed_for_good(
         await site.until(lambda: site.log.count(" running ") == 3)
         assert site.log.count(" leads") == 1
 
-        while crowd.subjects:
-            await crowd.bring_up_a_subject()
-        assert await kill_at("sent, no response", leader, forum, dice, 60) == "sent, no response"
+        async def every_subject():
+            while crowd.subjects:
+                await crowd.bring_up_a_subject()
+
+        moment = "sent, no response"
+        assert await kill_at(moment, leader, forum, dice, 60, every_subject()) == moment
         spoil(forum, seed=0)
         await site.until(
             lambda: sum(a.state in ("sent", "unknown") for a in site.asks()) >= A_DAY, 150
