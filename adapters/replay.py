@@ -15,7 +15,7 @@ from askbot.contracts.messages import Message, Receipt
 from askbot.contracts.options import Options
 from askbot.contracts.records import PUBLIC, Person, Post, Question
 from askbot.history import History
-from askbot.history.archive import load_history, read_questions
+from askbot.history.archive.files import load_history, read_questions
 from askbot.history.questions import find_questions, question_post, real_replies
 
 _PAGE = 20_000

@@ -7,34 +7,34 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from askbot.bot import Bot as Bot
     from askbot.contracts.errors import AskbotError as AskbotError
     from askbot.contracts.errors import InputError as InputError
-    from askbot.history.archive import load_history as load_history
-    from askbot.runners.bot import Bot as Bot
-    from askbot.runners.evaluation import evaluate as evaluate
-    from askbot.runners.routing import route as route
-    from askbot.runners.scanning import scan as scan
-    from askbot.runners.synthesis import synthesize as synthesize
-    from askbot.runners.training import features as features
-    from askbot.runners.training import predict as predict
-    from askbot.runners.training import train as train
-    from askbot.runners.trials.replaying import replay as replay
-    from askbot.runners.trials.simulation import simulate as simulate
+    from askbot.history.archive.files import load_history as load_history
+    from askbot.offline.evaluation import evaluate as evaluate
+    from askbot.offline.routing import route as route
+    from askbot.offline.scanning import scan as scan
+    from askbot.offline.synthesis import synthesize as synthesize
+    from askbot.offline.training import features as features
+    from askbot.offline.training import predict as predict
+    from askbot.offline.training import train as train
+    from askbot.offline.trials.replaying import replay as replay
+    from askbot.offline.trials.simulation import simulate as simulate
 
 _HOMES = {
     "AskbotError": "contracts.errors",
-    "Bot": "runners.bot",
+    "Bot": "bot",
     "InputError": "contracts.errors",
-    "evaluate": "runners.evaluation",
-    "features": "runners.training",
-    "load_history": "history.archive",
-    "predict": "runners.training",
-    "replay": "runners.trials.replaying",
-    "route": "runners.routing",
-    "scan": "runners.scanning",
-    "simulate": "runners.trials.simulation",
-    "synthesize": "runners.synthesis",
-    "train": "runners.training",
+    "evaluate": "offline.evaluation",
+    "features": "offline.training",
+    "load_history": "history.archive.files",
+    "predict": "offline.training",
+    "replay": "offline.trials.replaying",
+    "route": "offline.routing",
+    "scan": "offline.scanning",
+    "simulate": "offline.trials.simulation",
+    "synthesize": "offline.synthesis",
+    "train": "offline.training",
 }
 
 

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from askbot.contracts.records import Post
 from askbot.contracts.time import iso
 from askbot.history import History
-from askbot.history.archive import write_posts
+from askbot.history.archive.files import write_posts
 from askbot.history.questions import find_questions
 
 from .harness import data_folder, report, run_python

@@ -16,14 +16,14 @@ from msgspec.structs import asdict
 from pydantic import SecretStr
 from yarl import URL
 
+from askbot.bot import Bot
 from askbot.cli.common import print_table
-from askbot.console.server import listen_on, serve
 from askbot.contracts.records import Who
 from askbot.contracts.time import SimulatedClock
 from askbot.desk import workbench
 from askbot.ledger import Connection, inquiries, schema
-from askbot.runners.bot import Bot
-from askbot.runners.trials import demo
+from askbot.offline.trials import demo
+from askbot.web.console.server import listen_on, serve
 
 SIZES = (10_000, 100_000)
 REPEATS = 7

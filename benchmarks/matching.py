@@ -9,12 +9,12 @@ from contextlib import aclosing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from askbot.bot import Bot
 from askbot.contracts.adapter import Batch
 from askbot.contracts.records import Post
-from askbot.history.archive import write_posts
-from askbot.loop import steps
-from askbot.runners.bot import Bot
-from askbot.runners.scanning import scan
+from askbot.history.archive.files import write_posts
+from askbot.loop import jobs
+from askbot.offline.scanning import scan
 
 from .harness import data_folder, report, run_python
 from .workload import chat_posts, config_text, fifty_watches
@@ -26,7 +26,7 @@ DECODE = "import json, sys\nfor line in open(sys.argv[1], encoding='utf-8'): jso
 async def stored_rate(config: Path, posts: Sequence[Post]) -> float:
     """Each page is one synchronous commit of its posts and their matches."""
     async with aclosing(Bot.from_config(config, campaigns=True)) as bot:
-        await steps.start(bot.loop)
+        await jobs.start(bot.loop)
         start = time.perf_counter()
         for first in range(0, len(posts), 100):
             await bot.desk.ingest("chat", Batch(posts=posts[first : first + 100]))

@@ -14,7 +14,7 @@ from askbot.contracts.adapter import Interest
 from askbot.contracts.errors import Refused
 from askbot.contracts.messages import Message
 from askbot.contracts.time import DAY, HOUR, WEEK, SimulatedClock
-from askbot.history.archive import read_posts
+from askbot.history.archive.files import read_posts
 from askbot.testing.host import RecordingHost
 
 from .harness import cpu_seconds, data_folder

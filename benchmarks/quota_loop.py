@@ -8,7 +8,7 @@ import logging
 
 from askbot.cli.common import print_table
 from askbot.config.settings import Settings
-from askbot.runners.trials.simulation import simulate
+from askbot.offline.trials.simulation import simulate
 
 # Large enough that an hourly question finds a hundred people whom it has not asked yet.
 COMMUNITY = {"people": 20_000, "posts_per_day": 8000, "topic_share": 0.8, "history": "7d"}

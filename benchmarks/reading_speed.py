@@ -6,7 +6,7 @@ from statistics import mean
 
 from askbot.config.plugins import installed, load_answer_kind
 from askbot.contracts.records import Question
-from askbot.history.archive import read_posts
+from askbot.history.archive.files import read_posts
 from askbot.reading import understand, wants_to_stop
 
 from .harness import cpu_seconds, data_folder

@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 
 from askbot.contracts.time import DAY, HOUR, say_span
-from askbot.history.archive import load_history, read_asks
+from askbot.history.archive.files import load_history, read_asks
 from askbot.models import built_in, metrics
-from askbot.models.survival import Waits
-from askbot.runners.evaluation import score_models
-from askbot.runners.training import forecast_asks, train
+from askbot.models.response.survival import Waits
+from askbot.offline.evaluation import score_models
+from askbot.offline.training import forecast_asks, train
 
 COMMUNITIES = ("chat-gitter", "forum-urho3d", "twitter-charliehebdo")
 SMALL = 400

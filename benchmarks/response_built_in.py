@@ -14,12 +14,12 @@ from msgspec.structs import replace
 from askbot.contracts.records import Post
 from askbot.contracts.time import DAY
 from askbot.history import History
-from askbot.history.archive import load_history, read_asks
+from askbot.history.archive.files import load_history, read_asks
 from askbot.models import BUILT_IN
-from askbot.models.default import ASK, REMARK, Examples, fit_default, gather_examples
-from askbot.models.labels import members_asks
 from askbot.models.matrix import Features
-from askbot.models.survival import Waits
+from askbot.models.response.default import ASK, REMARK, Examples, fit_default, gather_examples
+from askbot.models.response.labels import members_asks
+from askbot.models.response.survival import Waits
 
 # What belongs to one community's clock or style, or is all but missing from this chat.
 LOCAL = ("clock", "thread", "last_media", "share_reposts", "last_length", "usual_length")

@@ -11,7 +11,7 @@ from askbot.contracts.strategy import Situation
 from askbot.contracts.time import DAY
 from askbot.history.retrieval import match
 from askbot.history.terms import terms
-from askbot.models.collaboration_features import profiles
+from askbot.models.soulier.features import profiles
 from askbot.plugins.strategies.craq import Craq
 
 _LINK = re.compile(r"(?:https?://|www\.)\S+")

@@ -16,13 +16,13 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace
 
+from askbot.bot import Bot
 from askbot.cli.common import print_table
 from askbot.contracts.adapter import Batch
 from askbot.contracts.records import Post
-from askbot.history.archive import load_history
+from askbot.history.archive.files import load_history
 from askbot.history.questions import find_questions
-from askbot.loop import monitor
-from askbot.runners.bot import Bot
+from askbot.loop.monitor.store import ingest
 from tests.fakes.slack import FakeSlack, until
 from tests.fakes.slack_blocks import shown
 from tests.fakes.slack_team import askbot_run
@@ -115,7 +115,7 @@ async def run(data: Path, count: int) -> None:
             config.write_text(CONFIG.format(**slack.settings()))
             async with Bot.from_config(config) as bot:
                 archive = Batch(posts=posts)
-                await bot.loop.ledger.write(monitor.ingest, bot.loop, "slack", archive, False)
+                await bot.loop.ledger.write(ingest, bot.loop, "slack", archive, False)
             async with askbot_run(slack, config):
                 times = await measure(slack, posts[-2000:], questions)
                 asks = sum("Did you solve" in shown(message) for message in slack.sent())

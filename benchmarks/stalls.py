@@ -10,11 +10,11 @@ from tempfile import TemporaryDirectory
 from msgspec.structs import replace
 
 import askbot
+from askbot.bot import Bot
 from askbot.config.settings import Settings
 from askbot.contracts.adapter import Batch
 from askbot.contracts.desk import Request
-from askbot.loop import steps
-from askbot.runners.bot import Bot
+from askbot.loop import jobs
 from askbot.testing.platform import ScriptedAdapter, ScriptedPlatform
 
 from .harness import data_folder, report
@@ -46,7 +46,7 @@ async def measure(data: Path, folder: str) -> None:
     )
     shift = time.time() - posts[-1].created_at
     async with aclosing(Bot(settings)) as bot:
-        await steps.start(bot.loop)
+        await jobs.start(bot.loop)
         for first in range(0, len(posts), 5000):
             page = [
                 replace(p, created_at=p.created_at + shift) for p in posts[first : first + 5000]

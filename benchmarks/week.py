@@ -8,11 +8,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from askbot.bot import Bot
 from askbot.config.settings import Settings
 from askbot.contracts.time import DAY, HOUR, WEEK, SimulatedClock
 from askbot.ledger import outbox
-from askbot.runners.bot import Bot
-from askbot.runners.trials.simulation import START
+from askbot.offline.trials.simulation import START
 
 from .harness import report
 
@@ -63,9 +63,9 @@ async def long_run(database: str, days: int) -> list[tuple[str, float, float]]:
         spans = {"first hour": (0, HOUR), "second week": (WEEK, 2 * WEEK)}
         for name, (begin, end) in (spans | {"last week": (days * DAY - WEEK, days * DAY)}).items():
             await bot.simulation.run_until(START + begin)
-            start, before = time.process_time(), bot.simulation.steps_done
+            start, before = time.process_time(), bot.simulation.jobs_done
             await bot.simulation.run_until(START + end)
-            each = (time.process_time() - start) / (bot.simulation.steps_done - before)
+            each = (time.process_time() - start) / (bot.simulation.jobs_done - before)
             found.append((name, each, resident_mb()))
     return found
 

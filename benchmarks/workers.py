@@ -12,11 +12,12 @@ from contextlib import aclosing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from askbot.bot import Bot
 from askbot.contracts.adapter import Batch
 from askbot.contracts.records import Post
 from askbot.ledger import Connection, inquiries, outbox, schema
-from askbot.loop import monitor, steps
-from askbot.runners.bot import Bot
+from askbot.loop import jobs
+from askbot.loop.monitor.store import ingest
 from tests.faults.communities import Forum
 from tests.faults.site import Site, kill
 from tests.postgres import new_database
@@ -34,8 +35,8 @@ async def populate(site: Site, people: int, subjects: list[str]) -> None:
     ]
     site.write_config()
     async with aclosing(Bot.from_config(site.config)) as bot:
-        await steps.start(bot.loop)
-        await bot.loop.ledger.write(monitor.ingest, bot.loop, "main", Batch(posts=posts))
+        await jobs.start(bot.loop)
+        await bot.loop.ledger.write(ingest, bot.loop, "main", Batch(posts=posts))
 
 
 def plan_everything_again(db: Connection) -> None:

@@ -12,8 +12,8 @@ from pathlib import Path
 from askbot.adapters.mock import MockAdapter
 from askbot.contracts.records import Post
 from askbot.contracts.time import SimulatedClock
-from askbot.history.archive import read_posts
-from askbot.runners.trials.simulation import START
+from askbot.history.archive.files import read_posts
+from askbot.offline.trials.simulation import START
 from askbot.testing.host import RecordingHost
 
 

@@ -9,10 +9,10 @@ from inspect import iscoroutine
 import pytest
 import typer
 
+from askbot.admin.starters import write_starter
 from askbot.cli import app
 from askbot.config.explain import validate
 from askbot.config.settings import Account, Campaign, Limits, Requests, Settings, Watch
-from askbot.runners.admin.starters import write_starter
 from tests.support import ROOT, askbot
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

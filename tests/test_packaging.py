@@ -18,7 +18,11 @@ from tests.support import ROOT
 LAYERS = [
     {"testing"},
     {"cli"},
-    {"console"},
+    {"web"},
+    {"offline"},
+    {"admin"},
+    {"bot"},
+    {"wiring"},
     {"runners"},
     {"desk"},
     {"loop"},
@@ -48,7 +52,7 @@ def test_imports_point_down():
     upward = {
         (str(path.relative_to(ROOT)), package)
         for folder, below in allowed.items()
-        for path in folder.rglob("*.py")
+        for path in (folder.rglob("*.py") if folder.is_dir() else [folder.with_suffix(".py")])
         for package in set(imported(path)) - below
     }
     assert upward == set()

@@ -15,7 +15,7 @@ from askbot.contracts.time import DAY, MINUTE
 
 from ..connection import Json
 from . import markup, posts
-from .categories import Place
+from .categories import Venue
 from .checks import findings
 from .client import Client
 from .options import USERNAME, DiscourseOptions
@@ -84,7 +84,7 @@ class DiscourseAdapter(Adapter):
         row = await self.client.create(fields)
         if row.get("action") == "enqueued":
             thread = f"{where[0]}/1" if where else None
-            place = place or Place.of_message(where[0] if where else 0)
+            place = place or Venue.of_message(where[0] if where else 0)
             return Receipt(None, place.channel, thread, place.audience)
         if not {"id", "topic_id", "post_number"} <= row.keys():
             raise OutcomeUnknown("the forum accepted the post without saying where it is")
@@ -108,9 +108,9 @@ class DiscourseAdapter(Adapter):
     async def close(self) -> None:
         await self.client.connection.close()
 
-    async def _place(self, message: Message) -> Place | None:
+    async def _place(self, message: Message) -> Venue | None:
         """The category that a message goes to, or None for a private message."""
-        if message.direct or message.channel == Place.of_message(0).channel:
+        if message.direct or message.channel == Venue.of_message(0).channel:
             return None
         categories = self.reader.categories
         if (where := _conversation(message)) and not message.channel:
@@ -135,9 +135,9 @@ class DiscourseAdapter(Adapter):
             raise Refused(f"'{name}' is not a member of the forum")
         return name
 
-    def _receipt(self, row: Json, place: Place | None) -> Receipt:
+    def _receipt(self, row: Json, place: Venue | None) -> Receipt:
         topic = row["topic_id"]
-        place = place or Place.of_message(topic)
+        place = place or Venue.of_message(topic)
         url = posts.short_link(self.options, row["id"]) if "id" in row else None
         url = url or f"{self.options.url}/t/{topic}"
         return Receipt(posts.post_id(row), place.channel, f"{topic}/1", place.audience, url)
@@ -193,6 +193,6 @@ class DiscourseAdapter(Adapter):
 
 def _conversation(message: Message) -> tuple[int, int] | None:
     """The topic to continue. A private message never continues one in a category."""
-    if message.direct and message.channel != Place.of_message(0).channel:
+    if message.direct and message.channel != Venue.of_message(0).channel:
         return None
     return posts.locate(message.thread) or posts.locate(message.reply_to)

@@ -13,7 +13,7 @@ from .client import Client
 FRESH_FOR = 5 * MINUTE
 
 
-class Place(NamedTuple):
+class Venue(NamedTuple):
     """Where a topic is, in the words of `Post`."""
 
     channel: str
@@ -22,7 +22,7 @@ class Place(NamedTuple):
     direct: bool = False
 
     @classmethod
-    def of_message(cls, topic: int) -> "Place":
+    def of_message(cls, topic: int) -> "Venue":
         return cls("messages", f"message-{topic}", direct=True)
 
 
@@ -34,7 +34,7 @@ class Categories:
         self.unlisted: dict[int, Json | None] = {}
         self.read_at = -math.inf
 
-    async def place(self, number: int | None) -> Place | None:
+    async def place(self, number: int | None) -> Venue | None:
         """None for a category that the bot must not read."""
         if number is None:  # only a private message has no category
             return None
@@ -44,9 +44,9 @@ class Categories:
         category = self.listed.get(number) or self.unlisted.get(number) or {}
         slug = category.get("slug", "")
         if category.get("read_restricted") is False:
-            return Place(str(number), PUBLIC, slug)
+            return Venue(str(number), PUBLIC, slug)
         if self.wanted & {str(number), slug.lower()}:
-            return Place(str(number), f"category-{number}", slug)
+            return Venue(str(number), f"category-{number}", slug)
         return None
 
     async def named(self, name: str) -> list[int]:

@@ -16,7 +16,7 @@ from askbot.contracts.time import HOUR
 
 from ..connection import Json
 from . import posts
-from .categories import Place
+from .categories import Venue
 from .client import NOTIFICATIONS
 from .reader import Reader
 
@@ -139,7 +139,7 @@ class Poller:
             return [replace(listed[post], to_bot=True) for post in named]
         below, unread.below = unread.below, None
         topic = await self.reader.topic(number)
-        private = Place.of_message(number) if unread.private else None
+        private = Venue.of_message(number) if unread.private else None
         if not (place := await self.reader.place_of(topic) if topic else private):
             return []
         rows: dict[int, Json] = {}

@@ -13,7 +13,7 @@ from askbot.contracts.records import Post
 from askbot.history.text import asks_something, own_words
 
 from ..connection import Json
-from .categories import Place
+from .categories import Venue
 from .options import USERNAME, DiscourseOptions
 
 REGULAR = 1  # other post types are whispers and notes of moderators' actions
@@ -68,7 +68,7 @@ def without_tags(markup: str) -> str:
 
 
 def to_post(
-    row: Json, place: Place, title: str, options: DiscourseOptions, own: Collection[str] = ()
+    row: Json, place: Venue, title: str, options: DiscourseOptions, own: Collection[str] = ()
 ) -> Post:
     """`own` holds the ids of the bot's posts."""
     bot, text = options.username.lower(), row["raw"]

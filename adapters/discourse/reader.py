@@ -11,7 +11,7 @@ from askbot.contracts.records import Post
 from ..connection import Json
 from ..keywords import keywords
 from . import posts
-from .categories import Categories, Place
+from .categories import Categories, Venue
 from .client import Client
 
 ACTIVITY_PAGE = 30
@@ -45,9 +45,9 @@ class Reader:
         topic: Json | None = await self.client.get(f"/t/{number}.json")
         return topic
 
-    async def place_of(self, topic: Json) -> Place | None:
+    async def place_of(self, topic: Json) -> Venue | None:
         if topic.get("archetype") == "private_message":
-            return Place.of_message(topic["id"])
+            return Venue.of_message(topic["id"])
         place = await self.categories.place(topic.get("category_id"))
         if place and topic.get("visible") is False:  # unlisted: for those who have the link
             return place._replace(audience=f"topic-{topic['id']}")
@@ -167,7 +167,7 @@ class Reader:
         row = response.body
         if posts.is_gone(row) or posts.post_id(row) != post.id:
             return None
-        place: Place | None = Place(post.channel, post.audience, post.channel_name, post.direct)
+        place: Venue | None = Venue(post.channel, post.audience, post.channel_name, post.direct)
         title = post.text.partition("\n\n")[0] if "\n\n" in post.text else ""
         if topic:
             place, title = await self.place_of(topic), topic["title"]

@@ -16,8 +16,8 @@ from slack_bolt.async_app import AsyncApp
 from askbot.contracts.desk import Desk
 
 from ..connection import Json
+from .interactions import Interactions
 from .reader import Reader
-from .surface import Surface
 
 log = logging.getLogger("askbot.slack")
 
@@ -34,7 +34,7 @@ class Listener:
 
     def serve(self, app: AsyncApp, desk: Desk, command: str, *, hosted: bool) -> None:
         """On a `hosted` app, a failure of ours never keeps an event from the host."""
-        surface = Surface(self._reader, desk, command)
+        interactions = Interactions(self._reader, desk, command)
         has_fallback = False
 
         async def acknowledge() -> None:
@@ -44,13 +44,13 @@ class Listener:
             body: Json, next_: Callable[[], Awaitable[BoltResponse]]
         ) -> BoltResponse | None:
             nonlocal has_fallback
-            if surface.owns(body):
-                return await self._interact(surface, body)
+            if interactions.owns(body):
+                return await self._interact(interactions, body)
             if _EVENTS.match(body.get("event", {}).get("type", "")):
                 if not has_fallback:  # added this late so that all the host's listeners come first
                     has_fallback = True
                     app.event(_EVENTS)(acknowledge)
-                if not await self._hear(surface, body) and not hosted:
+                if not await self._hear(interactions, body) and not hosted:
                     return BoltResponse(status=503)
             return await next_()
 
@@ -61,34 +61,34 @@ class Listener:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
 
-    async def _hear(self, surface: Surface, body: Json) -> bool:
+    async def _hear(self, interactions: Interactions, body: Json) -> bool:
         """Whether the event is safely stored."""
         event = body["event"]
         try:
             if event["type"] == "app_home_opened":
                 if event.get("tab") == "home":
-                    self._spawn(surface.show_home(event["user"]))
+                    self._spawn(interactions.show_home(event["user"]))
                 return True
             self.hears_dms |= event.get("channel_type") == "im"
             batch = await self._reader.event(event, bool(body.get("is_ext_shared_channel")))
             if batch.posts or batch.deleted:
-                await surface.desk.ingest(surface.account, batch)
+                await interactions.desk.ingest(interactions.account, batch)
         except Exception:
             log.exception("could not store an event from Slack; the next poll will look for it")
             self.lost += 1
             return False
         return True
 
-    async def _interact(self, surface: Surface, body: Json) -> BoltResponse:
+    async def _interact(self, interactions: Interactions, body: Json) -> BoltResponse:
         """Answer within the acknowledgement, unless the work is slow: Slack will not wait."""
         answer: asyncio.Future[Json | None] = asyncio.get_running_loop().create_future()
 
         async def work() -> None:
-            shown = await surface.handle(body)
+            shown = await interactions.handle(body)
             if not answer.done():
                 answer.set_result(shown)
             elif shown:
-                await surface.show_late(body, shown)
+                await interactions.show_late(body, shown)
 
         self._spawn(work())
         try:

@@ -30,7 +30,7 @@ _ALWAYS_VISITED = 20  # channels, and as many of the bot's latest conversations
 _OTHERS_A_SWEEP = 10
 
 
-class Place(Struct, frozen=True, array_like=True, omit_defaults=True):
+class Stretch(Struct, frozen=True, array_like=True, omit_defaults=True):
     channel: str
     since: float
     thread: str = ""
@@ -42,8 +42,8 @@ class Cursor(Struct):
 
     since: float
     later_since: float  # the same, for the places that are visited in turn
-    todo: list[Place] = []
-    later: list[Place] = []  # those that have not had their turn; each sweep takes a few
+    todo: list[Stretch] = []
+    later: list[Stretch] = []  # those that have not had their turn; each sweep takes a few
     polls: int = 0  # makes each cursor new, so that getting one twice means a batch was lost
 
 
@@ -82,7 +82,7 @@ class Sweeper:
         else:
             await self.workspace.join()
             channels, _ = await self.workspace.joined()
-            cursor = Cursor(since, since, [Place(channel.id, since) for channel in channels])
+            cursor = Cursor(since, since, [Stretch(channel.id, since) for channel in channels])
         batch = await self._work(cursor, 0, [], polite=True)
         # What was said to the bot long ago is no longer a request.
         return replace(batch, posts=[post for post in batch.posts if not post.to_bot])
@@ -93,17 +93,17 @@ class Sweeper:
         receipts = await self.host.conversations()
         newest_first = sorted(receipts, key=lambda r: split_id(r.post or "")[1], reverse=True)
         ours = _merge(
-            Place(receipt.channel, cursor.since)
+            Stretch(receipt.channel, cursor.since)
             if receipt.channel.startswith("D")
-            else Place(receipt.channel, cursor.since, split_id(receipt.thread)[1])
+            else Stretch(receipt.channel, cursor.since, split_id(receipt.thread)[1])
             for receipt in newest_first
             if receipt.thread and (receipt.channel in ids or receipt.audience == PUBLIC)
         )
-        rooms = [Place(channel.id, cursor.since) for channel in channels]
+        rooms = [Stretch(channel.id, cursor.since) for channel in channels]
         cursor.todo = _merge(cursor.todo, ours[:_ALWAYS_VISITED], rooms[:_ALWAYS_VISITED])
         cursor.since = max(cursor.since, now - _OVERLAP)
         if whole or relist or not cursor.later:
-            everywhere = (*ours, *(Place(id, 0) for id in dms), *rooms)
+            everywhere = (*ours, *(Stretch(id, 0) for id in dms), *rooms)
             lap = (replace(place, since=cursor.later_since) for place in everywhere)
             cursor.later = _merge(cursor.later, lap)
             cursor.later_since = cursor.since
@@ -143,8 +143,8 @@ class Sweeper:
         )
 
     async def _visit(
-        self, place: Place, lookback: float, ours: set[str]
-    ) -> tuple[Batch, list[Place]]:
+        self, place: Stretch, lookback: float, ours: set[str]
+    ) -> tuple[Batch, list[Stretch]]:
         """What is new in one place, and the threads and pages that it leads to."""
         channel = await self.workspace.channel(place.channel)
         if place.thread:
@@ -159,7 +159,7 @@ class Sweeper:
         )
         messages = page["messages"]
         leads = [
-            Place(channel.id, place.since, raw["ts"])
+            Stretch(channel.id, place.since, raw["ts"])
             for raw in messages
             if raw.get("reply_count")
             if float(raw.get("latest_reply", "inf")) > place.since
@@ -169,7 +169,7 @@ class Sweeper:
             leads.append(replace(place, page=token))
         # A reply that was also sent to the channel is read with its thread, which says whom to.
         shared = {raw["ts"]: raw for raw in _since(place, messages) if _is_reply(raw)}
-        leads += [Place(channel.id, place.since, raw["thread_ts"]) for raw in shared.values()]
+        leads += [Stretch(channel.id, place.since, raw["thread_ts"]) for raw in shared.values()]
         news = [raw for raw in _since(place, messages) if raw["ts"] not in shared]
         return await self.reader.batch(channel, news), leads
 
@@ -178,7 +178,7 @@ def _is_reply(raw: Json) -> bool:
     return bool(raw.get("thread_ts", raw["ts"]) != raw["ts"])
 
 
-def _since(place: Place, messages: Iterable[Json]) -> list[Json]:
+def _since(place: Stretch, messages: Iterable[Json]) -> list[Json]:
     return [raw for raw in messages if float(raw.get("edited", raw)["ts"]) > place.since]
 
 
@@ -187,9 +187,9 @@ def _take_turns(cursor: Cursor, count: int) -> None:
     del cursor.later[:count]
 
 
-def _merge(*lists: Iterable[Place]) -> list[Place]:
+def _merge(*lists: Iterable[Stretch]) -> list[Stretch]:
     """Each place once, in order, from the earliest time that it is wanted."""
-    merged: dict[tuple[str, str, str], Place] = {}
+    merged: dict[tuple[str, str, str], Stretch] = {}
     for place in chain(*lists):
         key = place.channel, place.thread, place.page
         if key not in merged or place.since < merged[key].since:

@@ -33,7 +33,7 @@ def scan(
     as_json: AsJson = False,
 ) -> None:
     """Show which posts each campaign's watch rules match."""
-    from askbot.runners import scanning
+    from askbot.offline import scanning
 
     with progress("Scanning"):
         found = scanning.scan(history, config, renames=parse_renames(renames))
@@ -62,8 +62,8 @@ def import_(
     as_json: AsJson = False,
 ) -> None:
     """Seed an account's history from an archive."""
-    from askbot.runners.admin import transfer
-    from askbot.runners.bot import with_idle_bot
+    from askbot.admin import transfer
+    from askbot.bot import with_idle_bot
 
     with progress("Importing"):
         done = with_idle_bot(
@@ -92,8 +92,8 @@ def fetch(
     """Save a live account's public history, to replay or train on."""
     from datetime import UTC, datetime
 
-    from askbot.runners.admin import transfer
-    from askbot.runners.bot import with_idle_bot
+    from askbot.admin import transfer
+    from askbot.bot import with_idle_bot
 
     try:
         start = datetime.fromisoformat(since)

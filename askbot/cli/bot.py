@@ -19,7 +19,7 @@ def init(
     config: ConfigFile = DEFAULT_CONFIG,
 ) -> None:
     """Write a starter configuration."""
-    from askbot.runners.admin.starters import write_starter
+    from askbot.admin.starters import write_starter
 
     write_starter(config, platform)
     flag = "" if config == DEFAULT_CONFIG else f" -c {config}"
@@ -34,7 +34,7 @@ def check(config: ConfigFile = DEFAULT_CONFIG, as_json: AsJson = False) -> None:
     """Test the configuration, credentials and goals; send nothing."""
     import asyncio
 
-    from askbot.runners.admin import checking
+    from askbot.admin import checking
 
     findings = asyncio.run(checking.check(config))
     if as_json:

@@ -43,7 +43,7 @@ def parse_renames(pairs: Sequence[str] | None) -> dict[str, str]:
 
 
 def read_history(path: Path, renames: Sequence[str] | None) -> "History":
-    from askbot.history.archive import load_history
+    from askbot.history.archive.files import load_history
 
     return load_history(path, renames=parse_renames(renames))
 

@@ -39,10 +39,10 @@ def status(
     as_json: AsJson = False,
 ) -> None:
     """Show inquiries, their answers, and the health of each account."""
+    from askbot.admin import status
     from askbot.config.loading import load_settings
-    from askbot.runners.admin import looking
 
-    found = looking.status(load_settings(config), latest or (None if as_json else 20))
+    found = status.status(load_settings(config), latest or (None if as_json else 20))
     if as_json:
         print_json(found)
     else:
@@ -112,8 +112,8 @@ def export(
 
     from msgspec.json import encode
 
+    from askbot.admin import exporting
     from askbot.config.loading import load_settings
-    from askbot.runners.admin import exporting
 
     settings = load_settings(config)
     rows = list(exporting.export(settings, table.value, campaign))
@@ -141,8 +141,8 @@ def forget(
     config: ConfigFile = DEFAULT_CONFIG,
 ) -> None:
     """Erase a person, and never ask them again."""
+    from askbot.admin import forgetting
     from askbot.config.loading import load_settings
-    from askbot.runners.admin import forgetting
 
     identities = ", ".join(map(str, forgetting.forget(load_settings(config), person)))
     say(f"Forgot {identities}. Only the id is kept, so that they are never asked again.")

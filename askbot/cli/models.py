@@ -60,13 +60,13 @@ def train(
 ) -> None:
     """Fit a model of who will reply, and how soon."""
     from askbot.models.metrics import auc
-    from askbot.runners import training
+    from askbot.offline import training
 
     if kind not in KINDS:
         raise InputError(f"--kind {kind}: there is no such kind. {suggest(kind, KINDS)}")
     _check_writable(out, history, asks, liwc)
     if kind == "collaboration":
-        from askbot.models.collaboration import train_collaboration
+        from askbot.models.soulier.collaboration import train_collaboration
 
         if any((asks, features, quadratic, benefit, cost, within, liwc)):
             raise InputError("--kind collaboration learns from the history alone; give only --out")
@@ -114,7 +114,7 @@ def predict(
 ) -> None:
     """Give the chance that each ask gets a reply in time."""
     from askbot.models import load_model
-    from askbot.runners import training
+    from askbot.offline import training
 
     deadline = given_span(within, "--within")
     chosen, rows = load_model(model), training.load_asks(asks)
@@ -168,9 +168,9 @@ def evaluate(
     renames: Renames = None,
 ) -> None:
     """Run the papers' evaluations on your own data."""
-    from askbot.history.archive import load_history
-    from askbot.runners.evaluation import evaluate as run
-    from askbot.runners.evaluation.report import tables, write_report
+    from askbot.history.archive.files import load_history
+    from askbot.offline.evaluation import evaluate as run
+    from askbot.offline.evaluation.report import tables, write_report
 
     if out:
         _check_writable(out, history, asks, questions, test_on, liwc)

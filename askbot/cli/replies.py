@@ -8,7 +8,7 @@ import typer
 from .common import AsJson, Renames, parse_renames, print_json, print_table, say
 
 if TYPE_CHECKING:
-    from askbot.runners.synthesis import Synthesis
+    from askbot.offline.synthesis import Synthesis
 
 commands = typer.Typer()
 _KINDS = "duration, number, yes-no, choice, rating, opinion, text, or a plugin's."
@@ -25,7 +25,7 @@ def synthesize(
     as_json: AsJson = False,
 ) -> None:
     """Read replies and combine them into answers."""
-    from askbot.runners import synthesis
+    from askbot.offline import synthesis
 
     for result in synthesis.synthesize(file, kind, parse_renames(renames)):
         if as_json:

@@ -12,8 +12,8 @@ from askbot.contracts.wording import count, excerpt
 from .common import DEFAULT_CONFIG, AsJson, ConfigFile, print_json, say
 
 if TYPE_CHECKING:
+    from askbot.bot import Bot
     from askbot.desk.review import Queue, Verdict
-    from askbot.runners.bot import Bot
 
 commands = typer.Typer()
 review = typer.Typer(rich_markup_mode=None)
@@ -38,7 +38,7 @@ def list_held(
     """List what waits for your decision, or decide."""
     context.obj = config, campaign
     if context.invoked_subcommand is None:
-        from askbot.runners.bot import with_idle_bot
+        from askbot.bot import with_idle_bot
 
         queue = with_idle_bot(config, lambda bot: _queue(bot, campaign))
         print_json(queue) if as_json else _print_queue(queue)
@@ -90,7 +90,7 @@ def _add_decision(name: str, verdict: "Verdict", lists: tuple[str, ...], about: 
         campaign: Campaign = None,
         config: OwnConfig = None,
     ) -> None:
-        from askbot.runners.bot import with_idle_bot
+        from askbot.bot import with_idle_bot
 
         campaign = campaign or context.obj[1]
         if bool(items) == everything or (items and campaign):
@@ -115,7 +115,7 @@ _add_decision("sent", "sent", ("drafts",), "Record that you have sent drafts.")
 @review.command()
 def edit(context: typer.Context, item: str, text: str, config: OwnConfig = None) -> None:
     """Change an ask's question or an answer's summary. It stays held."""
-    from askbot.runners.bot import with_idle_bot
+    from askbot.bot import with_idle_bot
 
     with_idle_bot(config or context.obj[0], lambda bot: _decide(bot, "edit", [item], text))
 
@@ -136,7 +136,7 @@ async def _decide(
 @commands.command()
 def pause(name: Name = "", config: ConfigFile = DEFAULT_CONFIG) -> None:
     """Stop a campaign, an account or all sending. Replies are still heard."""
-    from askbot.runners.bot import with_idle_bot
+    from askbot.bot import with_idle_bot
 
     with_idle_bot(config, lambda bot: bot.desk.pause(name))
     done = f"{name} is paused" if name else "All sending is stopped"
@@ -146,7 +146,7 @@ def pause(name: Name = "", config: ConfigFile = DEFAULT_CONFIG) -> None:
 @commands.command()
 def resume(name: Name = "", config: ConfigFile = DEFAULT_CONFIG) -> None:
     """Undo a pause."""
-    from askbot.runners.bot import with_idle_bot
+    from askbot.bot import with_idle_bot
 
     with_idle_bot(config, lambda bot: bot.desk.resume(name))
     say(

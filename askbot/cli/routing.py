@@ -36,8 +36,8 @@ def route(
     """Say whom to ask about each question, and why."""
     from textwrap import shorten
 
-    from askbot.history.archive import read_questions
-    from askbot.runners.routing import Router
+    from askbot.history.archive.files import read_questions
+    from askbot.offline.routing import Router
 
     router, asked = Router.of(strategy, top, model, seed), read_questions(questions)
     posts = read_history(history, renames)

@@ -11,17 +11,17 @@ from contextlib import AsyncExitStack, aclosing, suppress
 from pathlib import Path
 from typing import Any
 
+from askbot.admin import status
+from askbot.bot import Bot
 from askbot.config.loading import load_settings
 from askbot.config.settings import Settings
-from askbot.console.server import listen_on, serve
 from askbot.contracts.messages import Message
 from askbot.contracts.time import SimulatedClock
 from askbot.contracts.views import InquiryView
 from askbot.contracts.wording import count
-from askbot.runners.admin import looking
-from askbot.runners.bot import Bot
-from askbot.runners.model_option import with_model
-from askbot.runners.trials import demo
+from askbot.offline.model_option import with_model
+from askbot.offline.trials import demo
+from askbot.web.console.server import listen_on, serve
 
 from .common import inert, print_json, progress, say
 from .inquiries import print_answer, print_exchange
@@ -150,5 +150,5 @@ def _clock_for_the_mock(settings: Settings, within: float) -> SimulatedClock | N
     """Nobody need wait hours for simulated people. Their time starts early enough to end by now."""
     if any(account.adapter != "mock" for account in settings.accounts.values()):
         return None
-    polled = [account.caught_up_at or 0.0 for account in looking.status(settings, 1).accounts]
+    polled = [account.caught_up_at or 0.0 for account in status.status(settings, 1).accounts]
     return SimulatedClock(max([time.time() - within, *polled]))

@@ -9,9 +9,9 @@ from askbot.contracts.answers import Value
 from askbot.contracts.time import say_span
 from askbot.contracts.views import InquiryView
 from askbot.contracts.wording import count, excerpt
-from askbot.runners.trials.common import Trial
-from askbot.runners.trials.replaying import ReplayedTrial, first_reply
-from askbot.runners.trials.simulation import SimulatedTrial
+from askbot.offline.trials.common import Trial
+from askbot.offline.trials.replaying import ReplayedTrial, first_reply
+from askbot.offline.trials.simulation import SimulatedTrial
 
 from .common import print_table, say
 from .inquiries import print_answer, print_exchange

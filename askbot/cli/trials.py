@@ -41,8 +41,8 @@ def demo(
         until_stopped(serve_demo(f"127.0.0.1:{port}", speed, seed))
         return
 
-    from askbot.runners.admin.starters import starter_settings
-    from askbot.runners.trials.simulation import simulate
+    from askbot.admin.starters import starter_settings
+    from askbot.offline.trials.simulation import simulate
 
     from . import trial_reports
 
@@ -67,7 +67,7 @@ def simulate(
     as_json: AsJson = False,
 ) -> None:
     """Compare strategies for a campaign on the mock platform."""
-    from askbot.runners.trials import simulation
+    from askbot.offline.trials import simulation
 
     from . import trial_reports
 
@@ -101,7 +101,7 @@ def replay(
     as_json: AsJson = False,
 ) -> None:
     """See what askbot would have done with an archive's questions."""
-    from askbot.runners.trials import replaying
+    from askbot.offline.trials import replaying
 
     from . import trial_reports
 

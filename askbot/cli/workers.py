@@ -44,8 +44,8 @@ def backup(
     file: Annotated[Path, typer.Argument(help="A new file.")], config: ConfigFile = DEFAULT_CONFIG
 ) -> None:
     """Copy the ledger to one file. The bot may keep running."""
+    from askbot.admin import backups
     from askbot.config.loading import load_settings
-    from askbot.runners.admin import backups
 
     backups.backup(load_settings(config), file)
     say(f"Wrote {file}. It holds people's posts and replies, so only its owner can read it.")
@@ -60,8 +60,8 @@ def restore(
     config: ConfigFile = DEFAULT_CONFIG,
 ) -> None:
     """Load a backup into an empty ledger. All sending is held until it is reconciled."""
+    from askbot.admin import backups
     from askbot.config.loading import load_settings
-    from askbot.runners.admin import backups
 
     if bool(file) == in_place:
         raise InputError("give a backup file, or --in-place if another tool has put one back")

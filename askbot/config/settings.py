@@ -5,9 +5,15 @@ from datetime import time
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, SecretStr
-from pydantic import field_validator as checks
-from pydantic import model_validator as checks_together
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    SecretStr,
+    field_validator,
+    model_validator,
+)
 
 from askbot.contracts.errors import no_such, suggest
 from askbot.contracts.options import Options, Span, Zone
@@ -65,7 +71,7 @@ class Limits(Options):
     never_ask: Texts = ()
     pause_at: float = Field(0.2, gt=0)  # opt-outs and refusals, as a share of a day's asks
 
-    @checks("quiet_hours", mode="before")
+    @field_validator("quiet_hours", mode="before")
     @classmethod
     def _read_hours(cls, value: object) -> object:
         if not isinstance(value, str):
@@ -77,7 +83,7 @@ class Limits(Options):
             raise ValueError('write it like "22:00-08:00", or "none"')
         return tuple(time(int(hours[i]) % 24, int(hours[i + 1] or 0)) for i in (1, 3))
 
-    @checks("quiet_days")
+    @field_validator("quiet_days")
     @classmethod
     def _read_days(cls, days: tuple[str, ...]) -> tuple[str, ...]:
         for day in days:
@@ -94,7 +100,7 @@ class Watch(Options):
     channels: Texts = ()
     subjects: dict[str, Texts] = Field(default_factory=dict)
 
-    @checks("regex")
+    @field_validator("regex")
     @classmethod
     def _compiles(cls, patterns: tuple[str, ...]) -> tuple[str, ...]:
         for pattern in patterns:
@@ -109,7 +115,7 @@ class Watch(Options):
                 raise ValueError(f"{pattern!r} is not valid RE2 syntax: {problem}") from None
         return patterns
 
-    @checks_together(mode="after")
+    @model_validator(mode="after")
     def _watches_something(self) -> Self:
         if not (self.any or self.all or self.regex or self.channels or self.subjects):
             raise ValueError("say what to watch for: any, all, regex, channels or subjects")
@@ -130,7 +136,7 @@ class Delivery(Options):
     channel: str | None = None
     webhook: SecretStr | None = None
 
-    @checks_together(mode="after")
+    @model_validator(mode="after")
     def _one_destination(self) -> Self:
         if self.webhook and not self.webhook.get_secret_value().startswith(("http://", "https://")):
             raise ValueError("a webhook starts with https:// or http://")
@@ -164,7 +170,7 @@ class Campaign(Goal):
         tuple[Literal["people", "question", "answer"], ...], BeforeValidator(_listed)
     ] = ()
 
-    @checks("repeat")
+    @field_validator("repeat")
     @classmethod
     def _is_cron(cls, repeat: str | None) -> str | None:
         if repeat is not None:
@@ -215,7 +221,7 @@ class Settings(Options):
     requests: Requests = Field(default_factory=Requests)
     console: Console = Field(default_factory=Console)
 
-    @checks_together(mode="after")
+    @model_validator(mode="after")
     def _accounts_exist(self) -> Self:
         for name in self.accounts:
             if not re.fullmatch(r"[\w-]+", name):

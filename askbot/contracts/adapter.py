@@ -24,6 +24,7 @@ class Rules(Struct, frozen=True, kw_only=True):
     thanks: bool = True  # may it send a message that nobody prompted, to say thanks?
     editable: bool = False  # it honours `Message.replaces`
     buttons: bool = False  # it shows `Message.actions`
+    files: bool = False  # it passes on `Message.attachments`
     open_to_all: bool = False  # outsiders can read its public posts
     ask_price: float = 0.0  # dollars
     keep_for: float = float("inf")  # the longest that its posts may be stored, in seconds
@@ -42,6 +43,9 @@ class Batch(Struct, frozen=True, kw_only=True):
     more: bool = False  # call again at once. Nothing is sent until the bot has caught up
     gap: str | None = None  # says what the platform no longer serves
     flags: int = 0  # new reports of the bot's messages as spam
+    closed_channels: Sequence[str] = ()  # gone, or no longer public: their public posts go too
+    closed_threads: Sequence[str] = ()  # the same for a thread that moved out of sight
+    warnings: Sequence[str] | None = None  # all that `status` should name now; None: as before
 
 
 class SentPage(Struct, frozen=True):
@@ -151,7 +155,11 @@ class Adapter(ABC):
         raise InputError(f"account '{self.host.account}' has no history to fetch")
 
     async def audit(self, posts: Sequence[Post]) -> Batch:
-        """Which of these few posts were edited or deleted, where `poll` would not tell."""
+        """Check these few posts as they stand now, in at most two requests for each.
+
+        Gives the edited ones as `posts`, and as `deleted` those that are gone or that their
+        audience can no longer see. It raises if it cannot tell. Without it, `poll` is trusted.
+        """
         return Batch()
 
     async def sent_since(self, since: float, cursor: str | None) -> SentPage | None:

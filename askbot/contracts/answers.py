@@ -10,7 +10,21 @@ from .options import Options
 from .records import Question
 
 Value = float | str
-Intent = Literal["answer", "pass", "referral", "question", "chatter", "abuse", "stop", "foreign"]
+Intent = Literal[
+    "answer",
+    "later",  # they will come back to it
+    "away",  # out of office, in their own words or an auto-responder's
+    "pass",
+    "referral",
+    "question",  # about the question that they were asked
+    "request",  # a question or a need of their own
+    "chatter",
+    "abuse",
+    "stop",
+    "maybe-stop",
+    "unsure",  # the reader cannot tell
+    "foreign",  # in a language that the reader does not know
+]
 
 
 class Reading(Struct, frozen=True):

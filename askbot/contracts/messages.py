@@ -4,7 +4,7 @@ from typing import Literal, get_args
 
 from msgspec import Struct
 
-from .records import PUBLIC
+from .records import PUBLIC, Attachment
 
 STOP_PHRASE = "please stop asking me"
 START_PHRASE = "you can ask me again now"
@@ -20,7 +20,10 @@ class Text(Struct, frozen=True, tag=True):
 
 
 class Quote(Struct, frozen=True, tag=True):
-    """Anyone else's words. They must never become a mention, a link preview or markup."""
+    """Anyone else's words. They must never become a mention, a link preview or a hidden link.
+
+    In a block, their code, bold and lists are shown as such where the platform can.
+    """
 
     text: str
     block: bool = False  # set apart on lines of its own, where the platform can
@@ -80,6 +83,7 @@ class Message(Struct, frozen=True):
     campaign: str = ""  # these three say what it is about; only simulated platforms read them
     subject: str = ""
     origin: str | None = None  # the id of the post that opened the inquiry
+    attachments: tuple[Attachment, ...] = ()  # from posts on the same account; see `Rules.files`
 
     @property
     def plain(self) -> str:

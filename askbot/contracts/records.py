@@ -21,8 +21,20 @@ class Who(NamedTuple):
         return f"{self.account}:{self.person}"
 
 
+class Attachment(Struct, frozen=True, gc=False):
+    """A file or a forwarded message that came with a post, and is not in its text."""
+
+    id: str  # the platform's own, by which its adapter can fetch it
+    name: str
+    shareable: bool = True  # False if its owner is someone else, who showed it only in private
+
+
 class Post(Struct, frozen=True, gc=False):
-    """One message by a person. Its text is plain, with mentions spelled `@handle`."""
+    """One message by a person.
+
+    Its text is as the platform shows it, with mentions spelled `@handle` and emoji as characters.
+    Code, bold and struck-out words are in Markdown. A snippet or a public forward is part of it.
+    """
 
     id: str
     author: str
@@ -39,6 +51,7 @@ class Post(Struct, frozen=True, gc=False):
     to_bot: bool = False  # it mentions the bot, replies to it, or is `direct`
     direct: bool = False  # in a private conversation with the bot; never enters a history
     channel_name: str = ""  # what people call the channel, where `channel` is an opaque id
+    attachments: tuple[Attachment, ...] = ()
 
 
 class Person(Struct, frozen=True, gc=False):

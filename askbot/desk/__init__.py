@@ -1,1 +1,1 @@
-"""What people may do and see. `front.FrontDesk` acts; `status` needs only a ledger."""
+"""What people may do and see. `front.DeskService` acts; `status` needs only a ledger."""

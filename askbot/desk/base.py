@@ -10,11 +10,11 @@ from askbot.contracts.views import LARGEST_ID
 from askbot.ledger import Connection, inquiries, outbox
 from askbot.ledger.inquiries import Case
 from askbot.ledger.rows import Inquiry
-from askbot.loop import ask
+from askbot.loop.ask import compose
+from askbot.loop.ask.gate import Gate
+from askbot.loop.ask.notes import profile
 from askbot.loop.context import Loop
-from askbot.loop.gate import Gate
-from askbot.loop.notes import profile
-from askbot.loop.pool import barred
+from askbot.loop.recommend.pool import barred
 
 T = TypeVar("T")
 
@@ -52,9 +52,9 @@ class DeskBase:
             # Whether someone has opted out is no business of a colleague's.
             detail = "" if inquiry.requester and held else f": {why}"
             raise NotAllowed(f"{person.label} can't be asked right now{detail}.")
-        if dropped := outbox.with_key(db, ask.message_key(inquiry, "ask", *who)):
+        if dropped := outbox.with_key(db, compose.message_key(inquiry, "ask", *who)):
             outbox.remove(db, dropped)
-        choice = ask.Choice(
+        recipient = compose.Recipient(
             account=who.account,
             person=person,
             pick=Pick(who.person, reason),
@@ -62,7 +62,7 @@ class DeskBase:
             post=post,
             question=question,
         )
-        ask.propose(db, loop, inquiry, choice, held)
+        compose.propose(db, loop, inquiry, recipient, held)
 
 
 def case_for(db: Connection, inquiry: int, by: Who | None) -> Case:

@@ -11,9 +11,11 @@ from askbot.contracts.wording import count
 from askbot.ledger import Connection, accounts, inquiries, listings, marks, outbox, posts, replies
 from askbot.ledger.inquiries import Case
 from askbot.ledger.rows import Incoming, Inquiry, Outgoing
-from askbot.loop import ask, campaigns, monitor
+from askbot.loop.ask import compose
 from askbot.loop.context import digest
-from askbot.loop.requests import check_question
+from askbot.loop.inquiry import campaigns
+from askbot.loop.inquiry.requests import check_question
+from askbot.loop.monitor.store import refresh_profiles
 
 from .base import DeskBase, case_for
 
@@ -40,7 +42,7 @@ class Operating(DeskBase):
         if case.inquiry.state != "open" or self.loop.clock() >= row.expires_at:
             raise NotAllowed("That has gone stale, or is its requester's to approve.")
         if question is not None and check_question(question) != row.question.strip():
-            ask.reword(db, self.loop, case.inquiry, row, check_question(question))
+            compose.reword(db, self.loop, case.inquiry, row, check_question(question))
         return row, case
 
     async def reject(self, message: int) -> None:
@@ -76,7 +78,7 @@ class Operating(DeskBase):
     ) -> None:
         """Ask one person by hand, about a post of theirs and in other words if need be."""
         self._check_account(who.account)
-        await monitor.refresh_profiles(self.loop, who.account, [who.person])
+        await refresh_profiles(self.loop, who.account, [who.person])
 
         def ask_them(db: Connection) -> None:
             case, now = case_for(db, inquiry, None), self.loop.clock()
@@ -108,7 +110,7 @@ class Operating(DeskBase):
                 raise InputError(f"no value can be read from {value!r}; put it as a reply would")
             intent = "answer" if reading and reply.intent != "stop" else reply.intent
             replies.change(db, reply.id, reading=reading, intent=intent, corrected=True)
-            self._think_again(db, reply)
+            self._synthesize_again(db, reply)
 
         await self._act(correct)
 
@@ -116,11 +118,11 @@ class Operating(DeskBase):
         def exclude(db: Connection) -> None:
             reply = _filed(db, reply_id)
             replies.change(db, reply.id, excluded=excluded)
-            self._think_again(db, reply)
+            self._synthesize_again(db, reply)
 
         await self._act(exclude)
 
-    def _think_again(self, db: Connection, reply: Incoming) -> None:
+    def _synthesize_again(self, db: Connection, reply: Incoming) -> None:
         """The evidence has changed, so a summary that the operator wrote no longer stands."""
         brief = case_for(db, reply.inquiry or 0, None).inquiry.brief
         inquiries.wake(db, reply.inquiry, self.loop.clock(), brief=replace(brief, summary=None))

@@ -13,8 +13,8 @@ from askbot.ledger import Connection, accounts, listings, marks, people, tallies
 from askbot.ledger.rows import Inquiry
 from askbot.ledger.tallies import Funnel, Tally
 from askbot.ledger.views import reply_view
+from askbot.loop.ask.gate import asks_left_today
 from askbot.loop.context import Loop
-from askbot.loop.gate import asks_left_today
 
 from .status import Health, Lift, health, lifts
 
@@ -24,7 +24,7 @@ POINTS = 30  # in a subject's chart
 PAGE = 50
 
 
-class Subject(Struct, frozen=True):
+class SubjectSeries(Struct, frozen=True):
     name: str
     latest: Inquiry | None
     answered: list[Inquiry]  # oldest first; none that is held or withheld
@@ -38,7 +38,7 @@ class CampaignReport(Struct, frozen=True, kw_only=True):
     paused: bool
     held: int
     next_slot: float | None
-    subjects: list[Subject]
+    subjects: list[SubjectSeries]
     posts: int  # this and the funnel are of the last week
     funnel: Funnel
     lift: Lift | None
@@ -91,10 +91,10 @@ def campaign_reports(db: Connection, loop: Loop) -> list[CampaignReport]:
     ]
 
 
-def _subject(db: Connection, campaign: str, subject: str) -> Subject:
+def _subject(db: Connection, campaign: str, subject: str) -> SubjectSeries:
     rows = listings.series(db, campaign, subject, POINTS)
     answered = [row for row in rows if row.state in ("answered", "partial") and _says(row.answer)]
-    return Subject(subject, rows[0] if rows else None, answered[::-1])
+    return SubjectSeries(subject, rows[0] if rows else None, answered[::-1])
 
 
 def _says(answer: Answer | None) -> bool:

@@ -6,8 +6,8 @@ from askbot.contracts.views import UNDER_WAY, Holdings, OpenQuestion
 from askbot.ledger import Connection, inquiries, outbox, people, posts, replies
 from askbot.ledger.rows import Outgoing
 from askbot.ledger.views import inquiry_views
-from askbot.loop import consent, erasure
-from askbot.loop.gate import Gate
+from askbot.loop.ask.gate import Gate
+from askbot.loop.privacy import consent, erasure
 
 from .base import DeskBase
 

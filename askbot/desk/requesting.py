@@ -12,7 +12,9 @@ from askbot.contracts.time import DAY
 from askbot.contracts.views import UNDER_WAY, InquiryView
 from askbot.ledger import Connection, inquiries, outbox, people
 from askbot.ledger.views import inquiry_view
-from askbot.loop import ask, monitor, requests
+from askbot.loop.ask import compose
+from askbot.loop.inquiry import requests
+from askbot.loop.monitor.store import refresh_profiles
 
 from .base import DeskBase, case_for
 
@@ -59,7 +61,7 @@ class Requesting(DeskBase):
                 load_strategy(revision.strategy, "strategy")
                 brief = replace(brief, strategy=revision.strategy)
             revised = replace(case.inquiry, brief=brief, topic=requests.topic_of(question))
-            ask.check_length(self.loop, revised)
+            compose.check_length(self.loop, revised)
             listed = [row for row in case.asks if row.state == "proposed"]
             for row in listed:
                 if row.who in revision.drop:
@@ -67,7 +69,7 @@ class Requesting(DeskBase):
                 elif afresh and row.why != "chosen":
                     outbox.remove(db, row)
                 else:
-                    ask.reword(db, self.loop, revised, row)
+                    compose.reword(db, self.loop, revised, row)
             for who in set(revision.add) - {row.who for row in listed}:
                 self._choose(db, revised, who, "chosen by the requester", held=True)
             if (
@@ -124,7 +126,7 @@ class Requesting(DeskBase):
         for who in whos:
             self._check_account(who.account)
             try:
-                await monitor.refresh_profiles(self.loop, who.account, [who.person])
+                await refresh_profiles(self.loop, who.account, [who.person])
             except PlatformError:
                 raise NotAllowed(
                     "I couldn't look that person up just now. Please try again."

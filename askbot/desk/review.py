@@ -11,9 +11,9 @@ from askbot.contracts.errors import InputError, NotAllowed
 from askbot.contracts.records import Post
 from askbot.ledger import Connection, accounts, listings, marks, posts
 from askbot.ledger.rows import Outgoing
+from askbot.loop.ask.gate import About, Gate, asks_left_today
+from askbot.loop.ask.notes import profile
 from askbot.loop.context import Loop, digest
-from askbot.loop.gate import About, Gate, asks_left_today
-from askbot.loop.notes import profile
 
 from .operating import Operating
 

@@ -16,11 +16,11 @@ from askbot.ledger import Connection, inquiries, listings
 from askbot.ledger.posts import Match
 from askbot.ledger.rows import Inquiry
 from askbot.ledger.views import ask_view
-from askbot.loop import ask
+from askbot.loop.ask import compose
+from askbot.loop.ask.gate import About, Gate
 from askbot.loop.context import Loop
-from askbot.loop.gate import About, Gate
-from askbot.loop.pool import barred, without_profiling
-from askbot.loop.requests import check_question
+from askbot.loop.inquiry.requests import check_question
+from askbot.loop.recommend.pool import barred, without_profiling
 
 from .operating import no_room
 from .review import hold_up
@@ -97,7 +97,7 @@ async def _assess(
     """Seen as a strategy would see them: the same model, and no more of their history."""
     campaign, now = loop.settings.campaigns[name], loop.clock()
     account = loop.accounts[campaign.account]
-    async with account.memory.history(now) as history:
+    async with account.cache.history(now) as history:
         found = [
             (match.subject, post)
             for match in matches
@@ -113,7 +113,7 @@ async def _assess(
             seen = view = history.as_of(now, history.audiences.names)
             if not (profiling := account.adapter.rules.profiling):
                 seen = without_profiling(view, {post.author: post for _, post in found[::-1]}, gate)
-            forecast = account.memory.model.forecast(seen, ids, now, [p.channel for _, p in found])
+            forecast = account.cache.model.forecast(seen, ids, now, [p.channel for _, p in found])
             chances, portraits = forecast.within(campaign.within).tolist(), []
             for index, (subject, post) in enumerate(found):
                 person, standing = view.person(post.author), gate.standing(post.author)
@@ -134,7 +134,7 @@ async def _assess(
                 )
             return portraits
 
-        return await loop.think(assess)
+        return await loop.compute(assess)
 
 
 def _rhythm(posts: Sequence[Post], local: datetime) -> list[int]:
@@ -156,7 +156,7 @@ def composer(
     who = Who(account.name, person.id)
     gate = Gate(db, loop.settings, account.name, [person.id], now)
     earlier = next((row for row in case.asks if row.who == who), None)
-    choice = ask.Choice(
+    recipient = compose.Recipient(
         account=account.name, person=person, pick=Pick(person.id, ""), why="posted", post=post
     )
     proposed = earlier if earlier and earlier.state == "proposed" else None
@@ -170,11 +170,11 @@ def composer(
         worded, message = (
             (proposed.question, proposed.message)
             if proposed
-            else ask.compose(db, loop, inquiry, choice)
+            else compose.compose(db, loop, inquiry, recipient)
         )
         if question is not None:
-            choice.question = check_question(question)
-            _, message = ask.compose(db, loop, inquiry, choice)
+            recipient.question = check_question(question)
+            _, message = compose.compose(db, loop, inquiry, recipient)
     except InputError as error:
         message, problem = None, str(error)
     rules = account.adapter.rules

@@ -110,7 +110,7 @@ class Ledger:
         await _on(self._writer, self.checkpoint)
 
     def copy_to(self, copy: "Ledger") -> None:
-        copy.transact(True, lambda target: self.transact(False, pour, target))
+        copy.transact(True, lambda target: self.transact(False, copy_rows, target))
 
     def close(self) -> None:
         for threads in (self._writer, self._readers):
@@ -121,7 +121,7 @@ class Ledger:
         self.engine.dispose()
 
 
-def pour(source: Connection, target: Connection) -> None:
+def copy_rows(source: Connection, target: Connection) -> None:
     for table in metadata.sorted_tables:
         everything = table.select().execution_options(yield_per=5000)
         for rows in source.execute(everything).mappings().partitions():

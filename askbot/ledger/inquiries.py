@@ -87,7 +87,7 @@ def wake_open(db: Connection, now: float) -> None:
     db.execute(inquiries.update().filter_by(state="open").values(due_at=now))
 
 
-def feed(db: Connection, topics: Collection[tuple[str, str]], now: float) -> None:
+def wake_for_candidates(db: Connection, topics: Collection[tuple[str, str]], now: float) -> None:
     """New candidates turned up on these campaigns' subjects, for the inquiries that want any."""
     for inquiry, campaign, subject, hungry_at in db.execute(_HUNGRY).all():
         if (campaign, subject) in topics:

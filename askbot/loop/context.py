@@ -20,10 +20,10 @@ from askbot.contracts.time import MINUTE, Clock
 from askbot.ledger import Ledger
 from askbot.ledger.rows import Brief
 
-from .links import Links
-from .memory import Memory
+from .monitor.history_cache import HistoryCache
+from .monitor.watch import Watcher
+from .privacy.links import Links
 from .threads import off_loop
-from .watch import Watcher
 
 T = TypeVar("T")
 log = logging.getLogger("askbot")
@@ -36,7 +36,7 @@ PATIENCE = 2 * MINUTE
 class Account:
     name: str
     adapter: Adapter
-    memory: Memory
+    cache: HistoryCache
     watcher: Watcher
 
     def fits(self, message: Message) -> bool:
@@ -88,7 +88,7 @@ class Loop:
         self.objects[key := f"{name}-{id(strategy)}"] = strategy
         return {"name": name, "object": key}
 
-    async def think(self, work: Callable[[], T], plugin: str | dict[str, Any] = "") -> T:
+    async def compute(self, work: Callable[[], T], plugin: str | dict[str, Any] = "") -> T:
         """Run a model or a plugin, off the event loop.
 
         A plugin that hangs is not called again until it returns: each try would cost another
@@ -142,9 +142,3 @@ class Loop:
 
 def digest(*parts: object) -> str:
     return blake2b("\n".join(map(str, parts)).encode(errors="replace"), digest_size=12).hexdigest()
-
-
-def backoff(failures: int, *about: object) -> float:
-    """Doubling from 2 seconds to 10 minutes, with jitter that depends on what failed."""
-    jitter = int(digest(failures, *about)[:4], 16) / 0xFFFF
-    return float(min(2.0 ** min(failures, 20), 10 * MINUTE) * (0.5 + jitter / 2))

@@ -10,8 +10,8 @@ from askbot.contracts.model import ResponseModel
 from askbot.history import History
 
 from . import files
-from .default import Behaviour
-from .model import Inputs, Model
+from .response.default import Behaviour
+from .response.model import Inputs, Model
 
 BUILT_IN = Path(__file__).with_name("built-in.npz")
 
@@ -40,7 +40,7 @@ def _read(path: Path) -> Model:
         if about["kind"] == Behaviour.kind:
             inputs = Behaviour(tuple(about["features"]))
         else:
-            from .paper import Scorer
+            from .mahmud.classifiers import Scorer
 
             inputs = Scorer.restore(about, arrays)
         model = Model.restore(inputs, about, arrays)

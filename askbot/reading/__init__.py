@@ -2,6 +2,6 @@
 
 from .consent import wants_to_start, wants_to_stop
 from .corrections import voices
-from .intent import Understood, understand
+from .intent import Understood, classify, understand
 
-__all__ = ["Understood", "understand", "voices", "wants_to_start", "wants_to_stop"]
+__all__ = ["Understood", "classify", "understand", "voices", "wants_to_start", "wants_to_stop"]

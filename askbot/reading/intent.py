@@ -126,6 +126,13 @@ def understand(
     return Understood(next(intent for intent, holds in signs.items() if holds), own, None, referred)
 
 
+def classify(text: str, asked: str = "") -> Intent:
+    """What a message is, where it replies to no question of the bot's."""
+    if wants_to_stop(text, asked):
+        return "stop"
+    return "request" if "?" in text else "chatter"
+
+
 def holds_answer(sentence: str) -> bool:
     """Is there more to this than a greeting, a pass, a referral or a question back?"""
     return any(_role(part, Question("", ""), stop=False) == "answer" for part in clauses(sentence))

@@ -1,5 +1,1 @@
-"""All that puts the parts together.
-
-`bot` is the way in, `wiring` builds its loop, and `live`, `simulated` or `worker` wakes it.
-`trials` and `admin` serve the commands that use a bot or its ledger. The rest work on files alone.
-"""
+"""What wakes the loop: the real clock, a simulated one, or a queue that workers share."""

@@ -13,19 +13,19 @@ from askbot.contracts.desk import Desk
 from askbot.contracts.errors import PlatformError
 from askbot.contracts.time import MINUTE, say_span
 from askbot.ledger import LedgerUnavailable
-from askbot.loop import steps
+from askbot.loop import jobs
 from askbot.loop.context import Account, Loop, log
-from askbot.loop.monitor import retry_wait
+from askbot.loop.retries import retry_wait
 
 TICK = 0.5
 ADVANCE_LANES = 4
 JUMP = 5.0  # seconds by which the clock may move without being taken as set
-GRACE = 15.0  # for the steps in hand when the bot is told to stop
+GRACE = 15.0  # for the jobs in hand when the bot is told to stop
 _LEDGER_RETRY = 2.0
 
 
 class LiveRunner:
-    """Each kind of step has a lane on each account, so that one that stalls holds up no other.
+    """Each kind of job has a lane on each account, so that one that stalls holds up no other.
 
     APScheduler holds a single job, the tick. Every due time is a row in the ledger.
     """
@@ -40,7 +40,7 @@ class LiveRunner:
         self._epoch = loop.clock() - time.monotonic()  # it changes only when the clock jumps
 
     async def start(self) -> None:
-        await steps.start(self._loop)
+        await jobs.start(self._loop)
         self._begin()
 
     def _begin(self) -> None:
@@ -71,23 +71,23 @@ class LiveRunner:
     async def _tick(self) -> None:
         self._wake.set()
 
-    async def _due(self) -> list[steps.Step]:
+    async def _due(self) -> list[jobs.Job]:
         """A clock that was set, or a machine that slept, is treated like a restart."""
         epoch = self._loop.clock() - time.monotonic()
         if abs(jump := epoch - self._epoch) > JUMP:
             way = "forward" if jump > 0 else "back"
             log.warning("the clock jumped %s by %s; catching up", way, say_span(abs(jump)))
-            await steps.start(self._loop)
+            await jobs.start(self._loop)
         self._epoch = epoch
-        return await steps.due(self._loop)
+        return await jobs.due_now(self._loop)
 
     async def _dispatch(self) -> None:
         while True:
             self._wake.clear()
-            lanes: dict[tuple[str, str], list[steps.Step]] = defaultdict(list)
+            lanes: dict[tuple[str, str], list[jobs.Job]] = defaultdict(list)
             try:
-                for step in await self._due():
-                    lanes[_lane(step)].append(step)
+                for job in await self._due():
+                    lanes[_lane(job)].append(job)
             except Exception as error:  # if this task ended, the bot would stay up and do nothing
                 await self._wait_out(error)
             for lane, work in lanes.items():
@@ -97,11 +97,11 @@ class LiveRunner:
                 async with asyncio.timeout(4 * TICK):
                     await self._wake.wait()
 
-    async def _work(self, lane: tuple[str, str], work: list[steps.Step]) -> None:
+    async def _work(self, lane: tuple[str, str], work: list[jobs.Job]) -> None:
         moved = False
         try:
-            for step in work:
-                if not self._stopping and await steps.do(self._loop, step):
+            for job in work:
+                if not self._stopping and await jobs.do(self._loop, job):
                     moved = True
                     self._wake.set()
         except Exception as error:
@@ -132,7 +132,7 @@ class LiveRunner:
                 await self._wait_out(error)
 
 
-def _lane(step: steps.Step) -> tuple[str, str]:
-    if step.kind == "advance":
-        return step.kind, str(int(step.row) % ADVANCE_LANES)
-    return step.kind, step.account or (step.row if step.kind == "upkeep" else "")
+def _lane(job: jobs.Job) -> tuple[str, str]:
+    if job.kind == "advance":
+        return job.kind, str(int(job.row) % ADVANCE_LANES)
+    return job.kind, job.account or (job.row if job.kind == "upkeep" else "")

@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 from askbot.contracts.time import SimulatedClock
-from askbot.ledger import Connection, accounts, agenda
-from askbot.loop import steps
+from askbot.ledger import Connection, accounts, due
+from askbot.loop import jobs
 from askbot.loop.context import Loop
 
 T = TypeVar("T")
@@ -16,16 +16,16 @@ T = TypeVar("T")
 class SimulatedRunner:
     def __init__(self, loop: Loop, clock: SimulatedClock) -> None:
         self.loop, self.clock = loop, clock
-        self.steps_done = 0
+        self.jobs_done = 0
         self._started = False
 
     async def run_until(self, end: float) -> None:
         """Do all that falls due up to and including `end`, the most urgent kind first."""
         if not self._started:
             self._started = True
-            await steps.start(self.loop)
+            await jobs.start(self.loop)
         while True:
-            due = await steps.due(self.loop)
+            due = await jobs.due_now(self.loop)
             moved = await self._do_most_urgent(due)
             if moved and due[-1].kind != "poll":
                 continue
@@ -39,22 +39,22 @@ class SimulatedRunner:
     async def settle(self) -> None:
         await self.run_until(self.clock.now)
 
-    async def _do_most_urgent(self, due: list[steps.Step]) -> bool:
-        for kind in dict.fromkeys(step.kind for step in due):
-            if done := sum([await steps.do(self.loop, step) for step in due if step.kind == kind]):
-                self.steps_done += done
+    async def _do_most_urgent(self, due: list[jobs.Job]) -> bool:
+        for kind in dict.fromkeys(job.kind for job in due):
+            if done := sum([await jobs.do(self.loop, job) for job in due if job.kind == kind]):
+                self.jobs_done += done
                 return True
         return False
 
     def _next_moment(self, db: Connection) -> float:
         """Polls are skipped while they would find nothing, or nothing that could be acted on.
 
-        A poll that is due still comes before any other step, so no decision is the worse for it.
+        A poll that is due still comes before any other job, so no decision is the worse for it.
         """
-        moments, settings = [agenda.next_due(db)], self.loop.settings
+        moments, settings = [due.next_due(db)], self.loop.settings
         scheduled = all(campaign.repeat for campaign in settings.campaigns.values())
         posts_open_nothing = scheduled and not settings.requests.pick_up.channels
-        posts_matter_from = agenda.next_hungry(db) if posts_open_nothing else 0.0
+        posts_matter_from = due.next_hungry(db) if posts_open_nothing else 0.0
         for name, account in self.loop.accounts.items():
             row, adapter = accounts.get(db, name), account.adapter
             due_at, news, reply = row.due_at or 0.0, adapter.next_event(), adapter.next_reply()

@@ -16,7 +16,7 @@ from sqlalchemy.exc import DBAPIError
 from askbot.contracts.desk import Desk
 from askbot.ledger.presence import Presence
 from askbot.ledger.versions import VERSIONS
-from askbot.loop import steps
+from askbot.loop import jobs
 from askbot.loop.context import Loop, log
 from askbot.loop.threads import off_loop
 
@@ -37,13 +37,13 @@ class WorkerRunner(LiveRunner):
     async def start(self) -> None:
         events = asyncio.get_running_loop()
 
-        @DBOS.workflow(name="step")
-        def job(kind: str, row: str, account: str) -> None:
-            work = self._serve(steps.Step(kind, row, account))
+        @DBOS.workflow(name="job")
+        def run_job(kind: str, row: str, account: str) -> None:
+            work = self._serve(jobs.Job(kind, row, account))
             with suppress(CancelledError):
                 asyncio.run_coroutine_threadsafe(work, events).result()
 
-        self._job = job
+        self._run_job = run_job
         await off_loop(self._presence.check_in)
         await self._follow_the_lead()  # before any job left from the last run can send
         await off_loop(self._launch)
@@ -65,9 +65,9 @@ class WorkerRunner(LiveRunner):
         )
         try:
             DBOS.launch()
-            for queue, jobs in AT_ONCE.items():
+            for queue, at_once in AT_ONCE.items():
                 DBOS.register_queue(
-                    queue, worker_concurrency=jobs, polling_interval_sec=_QUEUE_POLL
+                    queue, worker_concurrency=at_once, polling_interval_sec=_QUEUE_POLL
                 )
         except DBAPIError as error:
             DBOS.destroy(destroy_registry=True)
@@ -81,15 +81,15 @@ class WorkerRunner(LiveRunner):
         await off_loop(lambda: DBOS.destroy(destroy_registry=True))
         self._presence.close()
 
-    async def _serve(self, step: steps.Step) -> None:
+    async def _serve(self, job: jobs.Job) -> None:
         """As a lane of its own, so that `stop` treats it like any other."""
-        lane = step.kind, step.row
+        lane = job.kind, job.row
         if lane not in self._lanes and not self._stopping:
             log.debug("took the job %s %s", *lane)
-            self._lanes[lane] = task = asyncio.create_task(self._work(lane, [step]))
+            self._lanes[lane] = task = asyncio.create_task(self._work(lane, [job]))
             await task
 
-    async def _due(self) -> list[steps.Step]:
+    async def _due(self) -> list[jobs.Job]:
         self._was_leading &= self._presence.leads  # it ends with a lost connection
         alive = await off_loop(self._presence.check_in)
         if not await self._follow_the_lead():
@@ -99,29 +99,33 @@ class WorkerRunner(LiveRunner):
             super().listen(desk)
         due = await super()._due()
         await off_loop(lambda: self._hand_out({s for s in due if s.kind in AT_ONCE}, alive))
-        return [step for step in due if step.kind not in AT_ONCE]
+        return [job for job in due if job.kind not in AT_ONCE]
 
     async def _follow_the_lead(self) -> bool:
         """Nobody was listening while the lead was free, so taking it is like a restart."""
         if self._presence.leads and not self._was_leading:
-            await steps.start(self._loop)
+            await jobs.start(self._loop)
             log.info("%s leads: it polls, listens and hands out the work", self._presence.name)
         self._was_leading = self._presence.leads
         return self._was_leading
 
-    def _hand_out(self, due: set[steps.Step], alive: set[str]) -> None:
+    def _hand_out(self, due: set[jobs.Job], alive: set[str]) -> None:
         """DBOS keeps a dead worker's jobs for its return, so drop those, with the finished ones."""
         try:
             over = []
-            for job in DBOS.list_workflows(load_output=False):
-                held = job.status == "PENDING" and job.executor_id in alive
-                if job.input and job.app_version == _VERSION and (held or job.status == "ENQUEUED"):
-                    due.discard(steps.Step(*job.input["args"]))
+            for flow in DBOS.list_workflows(load_output=False):
+                held = flow.status == "PENDING" and flow.executor_id in alive
+                if (
+                    flow.input
+                    and flow.app_version == _VERSION
+                    and (held or flow.status == "ENQUEUED")
+                ):
+                    due.discard(jobs.Job(*flow.input["args"]))
                 else:
-                    over.append(job.workflow_id)
+                    over.append(flow.workflow_id)
             if over:
                 DBOS.delete_workflows(over)
-            for step in sorted(due, key=lambda step: int(step.row)):
-                DBOS.enqueue_workflow(step.kind, self._job, *step)
+            for job in sorted(due, key=lambda job: int(job.row)):
+                DBOS.enqueue_workflow(job.kind, self._run_job, *job)
         except DBAPIError as error:
             raise self._loop.ledger.unavailable(error) from None

@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any
 
+from askbot.bot import Bot
 from askbot.config.explain import validate
 from askbot.config.settings import Settings
 from askbot.contracts.time import SimulatedClock, parse_span
 from askbot.contracts.views import InquiryView
-from askbot.desk.front import FrontDesk
-from askbot.runners.bot import Bot
-from askbot.runners.trials.common import all_inquiries
+from askbot.desk.service import DeskService
+from askbot.offline.trials.common import all_inquiries
 
 from .platform import ScriptedAdapter, ScriptedPlatform
 
@@ -52,7 +52,7 @@ class Stage:
         return self._bot
 
     @property
-    def desk(self) -> FrontDesk:
+    def desk(self) -> DeskService:
         return self.bot.desk
 
     async def wait(self, span: str = "1m") -> None:

@@ -10,8 +10,8 @@ from askbot.contracts.model import Floats
 from askbot.contracts.strategy import Pick, Plan, Situation, Strategy
 from askbot.contracts.time import MINUTE
 from askbot.contracts.wording import count
-from askbot.models.answering import Answerers, likely_answerers
-from askbot.models.expertise import POSTS_SHOWN
+from askbot.models.routing.answering import Answerers, likely_answerers
+from askbot.models.routing.expertise import POSTS_SHOWN
 
 from .picking import percent, still_to_ask
 

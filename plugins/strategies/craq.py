@@ -15,9 +15,9 @@ from askbot.contracts.strategy import Pick, Plan, Situation, Strategy
 from askbot.contracts.time import DAY
 from askbot.contracts.wording import count
 from askbot.history.retrieval import Matches, match
-from askbot.models.collaboration import CollaborationModel, built_in, load_collaboration
-from askbot.models.collaboration_features import profiles
-from askbot.models.expertise import POSTS_SHOWN
+from askbot.models.routing.expertise import POSTS_SHOWN
+from askbot.models.soulier.collaboration import CollaborationModel, built_in, load_collaboration
+from askbot.models.soulier.features import profiles
 
 from .craq_elimination import Prior, best_group
 from .picking import likeliest, picks_of, still_to_ask

@@ -12,7 +12,7 @@ from askbot.contracts.errors import InputError
 from askbot.contracts.model import Floats, Ints
 from askbot.contracts.strategy import Plan, Situation
 from askbot.contracts.wording import count
-from askbot.models.intervals import best_net_benefit, totals
+from askbot.models.mahmud.intervals import best_net_benefit, totals
 
 from .odds import chance_of_enough, tails
 from .optimal_interval import SHORTEST_SHARE, UNTRAINED, describe

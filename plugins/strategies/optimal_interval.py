@@ -10,7 +10,7 @@ import numpy as np
 from pydantic import PlainValidator, model_validator
 
 from askbot.contracts.strategy import Pick, Plan, Situation, Strategy
-from askbot.models.intervals import Interval, MappedBy, best_interval
+from askbot.models.mahmud.intervals import Interval, MappedBy, best_interval
 
 from .picking import likeliest, percent, picks_of, still_to_ask
 

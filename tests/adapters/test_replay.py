@@ -7,7 +7,7 @@ from askbot.contracts.messages import Message, Text
 from askbot.contracts.records import Post
 from askbot.contracts.time import SimulatedClock
 from askbot.history import History
-from askbot.history.archive import write_posts
+from askbot.history.archive.files import write_posts
 from askbot.testing.host import RecordingHost
 
 POSTS = [

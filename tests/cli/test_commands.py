@@ -121,7 +121,7 @@ def test_fetch_goes_on_where_it_stopped(here):
     lines = (here / "whole/posts.jsonl").read_text().splitlines(keepends=True)
     assert "there already" in askbot(*arguments, "whole", expect=2).stderr
 
-    from askbot.history.archive import read_posts
+    from askbot.history.archive.files import read_posts
 
     kept, cursor = "".join(lines[:100]), list(read_posts(here / "whole"))[99].created_at
     (here / "part.jsonl").write_text(kept + '{"id": "half a li')

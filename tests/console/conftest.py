@@ -6,8 +6,8 @@ import pytest
 from playwright.async_api import async_playwright
 from yarl import URL
 
-from askbot.console.server import listen_on, serve
 from askbot.testing.fixtures import stage  # noqa: F401
+from askbot.web.console.server import listen_on, serve
 from tests.support import missing
 
 QUIET_CHROMIUM = [

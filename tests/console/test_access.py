@@ -5,8 +5,8 @@ import re
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from askbot.console.server import listen_on
 from askbot.contracts.errors import AccountUnusable, InputError
+from askbot.web.console.server import listen_on
 from tests.console.browsing import submit, text_of
 from tests.loop.scenes import at_the_airport, waits
 

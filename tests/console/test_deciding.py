@@ -5,13 +5,13 @@ import re
 
 import pytest
 
-from askbot.console.trends import trend
 from askbot.contracts.errors import NotAllowed
 from askbot.contracts.messages import READ_PHRASE
 from askbot.contracts.records import Who
 from askbot.desk import overview, review, workbench
 from askbot.desk.review import Decision
 from askbot.ledger import outbox, tallies
+from askbot.web.console.trends import trend
 from tests.console.browsing import MANUAL, delivering, submit, text_of
 from tests.loop.scenes import at_the_airport, chatting, waits
 

@@ -5,10 +5,10 @@ import os
 import time
 from contextlib import asynccontextmanager
 
+from askbot.bot import Bot
 from askbot.config.settings import Settings
 from askbot.contracts.time import DAY
-from askbot.ledger import accounts, agenda, outbox
-from askbot.runners.bot import Bot
+from askbot.ledger import accounts, due, outbox
 from tests.fakes.slack import until
 from tests.fakes.slack_api import BOT
 from tests.fakes.slack_blocks import shown
@@ -76,7 +76,7 @@ class Team:
         """Wait until the bot has nothing to do in the next second, and no send under way."""
 
         def busy(db):
-            steps = agenda.due(db, time.time() + 1.2)
+            steps = due.jobs(db, time.time() + 1.2)
             return any(s.kind != "poll" for s in steps) or outbox.where(db, "state", "claimed")
 
         async with asyncio.timeout(20):

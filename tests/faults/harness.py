@@ -11,7 +11,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from askbot.contracts.messages import STOP_PHRASE
-from askbot.ledger import agenda, inquiries
+from askbot.ledger import due, inquiries
 from tests.fakes.server import Fault
 from tests.faults.communities import COMMUNITIES
 from tests.faults.site import SUBJECTS, Site, happens, kill
@@ -87,7 +87,7 @@ class Crowd:
         return Verdict(broken, seen=Counter(seen))
 
     def _is_quiet(self):
-        soon = self.site.read(agenda.due, time.time() + 5)
+        soon = self.site.read(due.due, time.time() + 5)
         busy = any(step.kind in ("collect", "send") for step in soon)
         return not busy and all(task.done() for task in self._tasks)
 

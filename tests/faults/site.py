@@ -6,8 +6,8 @@ import sys
 import time
 from contextlib import asynccontextmanager, closing
 
+from askbot.bot import Bot
 from askbot.ledger import Ledger, accounts, inquiries, outbox, people
-from askbot.runners.bot import Bot
 from tests.faults.communities import QUESTION
 from tests.support import askbot
 

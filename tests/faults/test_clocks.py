@@ -7,10 +7,10 @@ from types import SimpleNamespace
 
 import pytest
 
+from askbot.bot import Bot
 from askbot.config.settings import Settings
 from askbot.contracts.time import DAY, HOUR, MINUTE, SimulatedClock, iso
 from askbot.ledger import accounts, inquiries
-from askbot.runners.bot import Bot
 from tests.faults.communities import Workspace
 from tests.faults.site import Site
 
@@ -19,7 +19,7 @@ from tests.faults.site import Site
 def clock(monkeypatch):
     clock = SimpleNamespace(error=0.0)
     clock.time = lambda: time.time() + clock.error
-    monkeypatch.setattr("askbot.runners.bot.time", clock)
+    monkeypatch.setattr("askbot.bot.time", clock)
     return clock
 
 

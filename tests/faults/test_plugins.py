@@ -7,7 +7,7 @@ import pytest
 
 from askbot.adapters.discourse import DiscourseAdapter
 from askbot.contracts.messages import STOP_PHRASE
-from askbot.loop import context, steps
+from askbot.loop import context, jobs
 from askbot.plugins.answers.duration import Duration
 from askbot.plugins.strategies.at_random import Random
 
@@ -28,7 +28,7 @@ class Trouble:
 @pytest.fixture(params=[False, True], ids=["raises", "hangs"])
 def trouble(request, monkeypatch):
     monkeypatch.setattr(context, "PATIENCE", 3)
-    monkeypatch.setattr(steps, "_AFTER_A_FAULT", 0.2)
+    monkeypatch.setattr(jobs, "_AFTER_A_FAULT", 0.2)
     yield (trouble := Trouble(request.param))
     trouble.over.set()
 

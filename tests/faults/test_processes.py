@@ -7,7 +7,7 @@ from contextlib import closing
 
 from askbot.contracts.messages import STOP_PHRASE
 from askbot.ledger import LedgerUnavailable, database
-from askbot.loop import monitor
+from askbot.loop.monitor import polling
 from tests.fakes.server import Fault
 from tests.faults.communities import Workspace
 from tests.faults.site import Site
@@ -103,14 +103,14 @@ async def test_a_catch_up_that_could_not_be_stored_is_made_again(tmp_path, monke
         async with site.embedded():
             pass
         slack.write(ana, slack.dm(ana), STOP_PHRASE)
-        store, failures = monitor._store_polled, [LedgerUnavailable("the disk is full")]
+        store, failures = polling._store_polled, [LedgerUnavailable("the disk is full")]
 
         def fail_once(*arguments):
             if failures:
                 raise failures.pop()
             store(*arguments)
 
-        monkeypatch.setattr(monitor, "_store_polled", fail_once)
+        monkeypatch.setattr(polling, "_store_polled", fail_once)
         async with site.embedded():
             await site.until(lambda: site.stopped(ana), 20)
 

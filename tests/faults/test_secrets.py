@@ -7,8 +7,8 @@ import pytest
 from aiohttp import web
 from sqlalchemy import make_url
 
+from askbot.bot import Bot
 from askbot.contracts.errors import AskbotError
-from askbot.runners.bot import Bot
 from tests.fakes.discourse import API_KEY
 from tests.fakes.server import FakeServer
 from tests.fakes.slack_api import APP_TOKEN, BOT_TOKEN

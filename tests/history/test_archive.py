@@ -10,8 +10,9 @@ from msgspec import Struct
 
 from askbot.contracts.errors import InputError
 from askbot.contracts.records import Outcome, Person, Post
-from askbot.history import rows
-from askbot.history.archive import (
+from askbot.history.archive import rows
+from askbot.history.archive.clean_posts import clean_posts
+from askbot.history.archive.files import (
     load_history,
     read_answerers,
     read_asks,
@@ -21,8 +22,7 @@ from askbot.history.archive import (
     write_people,
     write_posts,
 )
-from askbot.history.clean_posts import clean_posts
-from askbot.history.reader import convert_records
+from askbot.history.archive.reader import convert_records
 from tests.support import python
 
 AT = datetime(2024, 3, 14, 9, 30, tzinfo=UTC).timestamp()
@@ -89,7 +89,7 @@ def test_spellings_of_one_time(saved, spelling):
 def test_a_time_without_a_zone_is_utc_anywhere_and_streaming_needs_no_numpy(saved):
     path = saved(f"{HEADER}1,a,2024-03-14 09:30,x\n2,a,14 Mar 2024 9:30,x\n")
     code = (
-        "import sys; from askbot.history.archive import read_posts;"
+        "import sys; from askbot.history.archive.files import read_posts;"
         "print({p.created_at for p in read_posts(sys.argv[1])}, 'numpy' in sys.modules)"
     )
     assert python(code, path, TZ="Asia/Tokyo") == f"{{{AT}}} False\n"

@@ -3,7 +3,7 @@ import pytest
 from askbot.contracts.records import Post
 from askbot.contracts.time import DAY, WEEK
 from askbot.history import History
-from askbot.history.archive import load_history, read_answerers, read_questions
+from askbot.history.archive.files import load_history, read_answerers, read_questions
 from askbot.history.questions import conversation_of, find_questions, is_real_question, real_replies
 from tests.support import shared
 

@@ -5,7 +5,7 @@ import pytest
 
 from askbot.contracts.errors import InputError
 from askbot.contracts.records import Post
-from askbot.history.archive import load_history
+from askbot.history.archive.files import load_history
 from askbot.history.slack_format import parse_message, parse_user
 
 FILES = {

@@ -9,7 +9,8 @@ from askbot.contracts.desk import Place, Request
 from askbot.contracts.errors import InputError
 from askbot.contracts.messages import Receipt
 from askbot.contracts.records import Who
-from askbot.loop import steps, webhooks
+from askbot.loop import jobs
+from askbot.loop.ask import webhooks
 from tests.loop.scenes import at_the_airport, card, chatting, later, press, request, requests, waits
 
 HOW = "Run the rotate-certs playbook on each broker, then restart them one at a time."
@@ -257,7 +258,7 @@ async def test_a_volunteer_who_outruns_the_search_does_not_jam_the_request(stage
     await stage.wait()
     await stage.desk.request(request())
     loop = stage.bot.loop
-    await steps.do(loop, next(step for step in await steps.due(loop) if step.kind == "send"))
+    await jobs.do(loop, next(step for step in await jobs.due_now(loop) if step.kind == "send"))
     words = "We rotate the Kafka certificates with the marzipan playbook."
     await stage.desk.ingest("chat", Batch(posts=[slack.post("ann", words, thread="t1")]))
     stage.skip("1s")

@@ -48,7 +48,7 @@ async def test_forgetting_leaves_only_the_id(stage, slack):
     await stage.wait()
     assert slack.asked == ["u7"]
     assert "dirigible" not in await everything_stored(stage)
-    async with stage.bot.loop.accounts["chat"].memory.history(stage.clock.now) as history:
+    async with stage.bot.loop.accounts["chat"].cache.history(stage.clock.now) as history:
         assert (len(history), "u7" in history.people) == (0, False)
 
 
@@ -57,7 +57,7 @@ async def test_forgetting_takes_a_person_out_of_others_mentions(stage, chat):
     post = chat.post("bob", "Hello you two", mentions=("ann", "cy"))
     await stage.wait()
     await stage.desk.forget(Who("chat", "ann"))
-    async with stage.bot.loop.accounts["chat"].memory.history(stage.clock.now) as history:
+    async with stage.bot.loop.accounts["chat"].cache.history(stage.clock.now) as history:
         assert history.get(post.id).mentions == ("cy",)
 
 
@@ -69,7 +69,7 @@ async def test_posts_expire(stage, chat):
     stage.skip("3d")
     await stage.wait()
     assert (await stage.desk.holdings(Who("chat", "ann"))).posts == 0
-    async with stage.bot.loop.accounts["chat"].memory.history(stage.clock.now) as history:
+    async with stage.bot.loop.accounts["chat"].cache.history(stage.clock.now) as history:
         assert len(history) == 0
 
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from askbot.config.settings import Watch
 from askbot.contracts.records import Post
-from askbot.loop.watch import Watcher
+from askbot.loop.monitor.watch import Watcher
 
 
 def matches(text, post=None, **watch):

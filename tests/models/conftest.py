@@ -1,7 +1,7 @@
 import pytest
 
 from askbot.history import History
-from askbot.models.labels import members_asks
+from askbot.models.response.labels import members_asks
 from tests.models.community import made_up_posts
 
 

@@ -5,7 +5,7 @@ from sklearn.linear_model import LogisticRegression
 from askbot.contracts.records import Post, Question
 from askbot.contracts.time import DAY
 from askbot.history import History
-from askbot.models.answering import likely_answerers, logistic
+from askbot.models.routing.answering import likely_answerers, logistic
 
 TOPICS = ["kafka", "payroll", "printer"]
 

@@ -9,13 +9,19 @@ from msgspec.structs import replace
 from askbot.contracts.records import Outcome, Post
 from askbot.contracts.time import DAY, HOUR
 from askbot.history import History
-from askbot.history.archive import load_history, read_asks
+from askbot.history.archive.files import load_history, read_asks
 from askbot.models import built_in
-from askbot.models.behaviour import behaviour_features
-from askbot.models.default import REMARK, gather_examples
-from askbot.models.labels import Rule, between_strangers, known_at, members_asks, rule_behind
-from askbot.models.model import describe_asks
-from askbot.models.paper_features import paper_features
+from askbot.models.mahmud.features import paper_features
+from askbot.models.response.behaviour import behaviour_features
+from askbot.models.response.default import REMARK, gather_examples
+from askbot.models.response.labels import (
+    Rule,
+    between_strangers,
+    known_at,
+    members_asks,
+    rule_behind,
+)
+from askbot.models.response.model import describe_asks
 from tests.models.oracle import Oracle
 from tests.support import shared
 

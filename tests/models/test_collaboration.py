@@ -10,8 +10,8 @@ from askbot.contracts.time import DAY
 from askbot.history import History
 from askbot.history.retrieval import match
 from askbot.models import BUILT_IN
-from askbot.models.collaboration import load_collaboration, train_collaboration
-from askbot.models.collaboration_features import FEATURES, lda, pair_features, profiles
+from askbot.models.soulier.collaboration import load_collaboration, train_collaboration
+from askbot.models.soulier.features import FEATURES, lda, pair_features, profiles
 
 
 def profiles_of(history, *people):

@@ -9,9 +9,9 @@ from askbot.contracts.records import Outcome, Post
 from askbot.contracts.time import DAY, HOUR, MINUTE, WEEK
 from askbot.history import History
 from askbot.models import BUILT_IN, built_in, files, load_model
-from askbot.models.default import train_default
-from askbot.models.linear import fit_linear
-from askbot.models.survival import ENDS, Waits, chance
+from askbot.models.response.default import train_default
+from askbot.models.response.linear import fit_linear
+from askbot.models.response.survival import ENDS, Waits, chance
 from tests.models.community import ALOOF, KEEN, START, made_up_posts
 from tests.models.oracle import Oracle
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from askbot.models.intervals import (
+from askbot.models.mahmud.intervals import (
     Interval,
     best_interval,
     best_net_benefit,

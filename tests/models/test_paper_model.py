@@ -11,11 +11,11 @@ from askbot.contracts.records import Person, Post
 from askbot.contracts.time import DAY, HOUR
 from askbot.history import History
 from askbot.models import metrics
-from askbot.models.lexicon import CATEGORIES, open_lexicon, read_dic
+from askbot.models.mahmud.classifiers import Recipe, fit_scorer
+from askbot.models.mahmud.feature_selection import Significance, chi_square, select
+from askbot.models.mahmud.features import paper_features, trait_weights
+from askbot.models.mahmud.lexicon import CATEGORIES, open_lexicon, read_dic
 from askbot.models.matrix import Features
-from askbot.models.paper import Recipe, fit_scorer
-from askbot.models.paper_features import paper_features, trait_weights
-from askbot.models.selection import Significance, chi_square, select
 from tests.support import shared
 
 

@@ -2,7 +2,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from askbot.runners.evaluation.charts import Series, line_chart
+from askbot.offline.evaluation.charts import Series, line_chart
 
 
 def drawn(*series):

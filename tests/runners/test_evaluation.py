@@ -6,9 +6,9 @@ import pytest
 
 import askbot as api
 from askbot.contracts.errors import InputError
-from askbot.history.archive import write_posts
-from askbot.runners.evaluation.paper import Trials, net_benefit
-from askbot.runners.evaluation.report import write_report
+from askbot.history.archive.files import write_posts
+from askbot.offline.evaluation.paper import Trials, net_benefit
+from askbot.offline.evaluation.report import write_report
 from tests.models.community import made_up_posts
 from tests.support import askbot
 

@@ -8,9 +8,9 @@ from askbot.config.plugins import installed
 from askbot.contracts.records import Person, Post
 from askbot.history import History
 from askbot.models import BUILT_IN, load_model
-from askbot.models.collaboration import CollaborationModel
-from askbot.runners.evaluation.routing import score_routing
-from askbot.runners.model_option import with_model
+from askbot.models.soulier.collaboration import CollaborationModel
+from askbot.offline.evaluation.routing import score_routing
+from askbot.offline.model_option import with_model
 from benchmarks.routing import judged_pools
 from tests.support import askbot, shared
 

@@ -10,9 +10,9 @@ from askbot.contracts.errors import InputError
 from askbot.contracts.records import Outcome
 from askbot.contracts.time import DAY, iso
 from askbot.history import History
-from askbot.history.archive import write_posts
+from askbot.history.archive.files import write_posts
 from askbot.models import load_model
-from askbot.models.labels import members_asks
+from askbot.models.response.labels import members_asks
 from tests.models.community import ALOOF, KEEN, START, made_up_posts
 from tests.support import askbot
 

@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from askbot.history.archive import load_history
+from askbot.history.archive.files import load_history
 from tests.fakes.server import Fault
 from tests.fakes.slack import until
 from tests.fakes.slack_api import APP_TOKEN, BOT_TOKEN

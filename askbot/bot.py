@@ -1,0 +1,159 @@
+"""askbot, to run or to embed."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import AsyncExitStack, aclosing
+from pathlib import Path
+from typing import Any, Self, TypeVar
+from uuid import uuid4
+
+from askbot.config.loading import load_settings
+from askbot.config.settings import Settings
+from askbot.contracts.answers import Answer
+from askbot.contracts.desk import Request
+from askbot.contracts.errors import AskbotError
+from askbot.contracts.messages import Message
+from askbot.contracts.model import ResponseModel
+from askbot.contracts.time import SimulatedClock, given_span
+from askbot.contracts.views import UNDER_WAY, InquiryView
+from askbot.desk.service import DeskService
+from askbot.ledger import Ledger
+from askbot.loop.context import Loop
+from askbot.models import load_model
+from askbot.runners.live import LiveRunner
+from askbot.runners.simulated import SimulatedRunner, run_now
+from askbot.wiring import wire
+
+T = TypeVar("T")
+
+
+class Bot:
+    """Inside `async with`, the loop runs in the background and serves requests.
+
+    Campaigns write to people of their own accord, so they run only with `campaigns=True`.
+    With `listen=True` it also opens the platforms' own connections for pushed events.
+    With `dry_run`, each message goes to that function, and the ledger is left as it was.
+    """
+
+    def __init__(
+        self,
+        settings: Settings,
+        *,
+        campaigns: bool = False,
+        listen: bool = False,
+        dry_run: Callable[[str, Message], None] | None = None,
+        model: str | Path | ResponseModel | None = None,
+        seed: int | None = None,
+        clock: SimulatedClock | None = None,
+        source: str = "",
+        runner: Callable[[Loop], LiveRunner] = LiveRunner,
+    ) -> None:
+        self._runner = runner
+        self._listen = listen and not dry_run  # an event that is acknowledged must be kept
+        self._cleanup = AsyncExitStack()
+        stored = ledger = Ledger(
+            settings.database.get_secret_value(), inline=clock is not None, later=True
+        )
+        self._cleanup.callback(stored.close)
+        if dry_run:
+            ledger = Ledger()
+            self._cleanup.callback(ledger.close)
+        self.loop = wire(
+            settings,
+            ledger,
+            clock=clock or time.time,
+            seed=seed,
+            model=None if model is None else load_model(model),
+            simulated=clock is not None,
+            meter=stored,
+            source=source,
+        )
+        stored.open()  # only now, so that a mistake in the settings leaves no file behind
+        if dry_run:
+            stored.copy_to(ledger)
+        self.loop.run_campaigns, self.loop.rehearse = campaigns, dry_run
+        self.desk = DeskService(self.loop)
+        self.simulation = SimulatedRunner(self.loop, clock) if clock else None
+        self._running = False
+        for account in self.loop.accounts.values():
+            self._cleanup.push_async_callback(account.adapter.close)
+
+    @classmethod
+    def from_config(cls, path: str | Path = "askbot.toml", **options: Any) -> Self:
+        return cls(load_settings(path), source=str(path), **options)
+
+    async def __aenter__(self) -> Self:
+        if self.simulation:
+            await self.simulation.settle()
+        else:
+            runner = self._runner(self.loop)
+            await runner.start()
+            self._cleanup.push_async_callback(runner.stop)
+            if self._listen:
+                runner.listen(self.desk)
+        self._running = True
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.aclose()
+
+    async def aclose(self) -> None:
+        self._running = False
+        await self._cleanup.aclose()
+
+    async def ask(self, question: str, **options: Any) -> Answer:
+        """Ask people, and wait for enough replies or the deadline. The options are `inquire`'s."""
+        view = await self.inquire(question, **options)
+        return view.answer or Answer(value=None, summary="No answer came.")
+
+    async def inquire(
+        self,
+        question: str,
+        *,
+        accounts: Sequence[str] | None = None,
+        answer: Any = None,
+        choices: Sequence[str] = (),
+        want: int | None = None,
+        within: float | str | None = None,
+        max_asks: int | None = None,
+        strategy: Any = None,
+        watch: Callable[[InquiryView], None] = lambda view: None,
+    ) -> InquiryView:
+        """As `ask`, with who was asked and what each said. `watch` sees it as it goes."""
+        if not self._running:
+            raise AskbotError("the bot is not running; use it inside `async with`")
+        request = Request(
+            key=uuid4().hex,
+            question=question,
+            accounts=accounts,
+            answer=answer,
+            choices=choices,
+            want=want,
+            within=None if within is None else given_span(within, "within"),
+            max_asks=max_asks,
+            strategy=strategy,
+        )
+        inquiry = await self.desk.request(request)
+        try:
+            while (view := await self.desk.inquiry(inquiry)).state in UNDER_WAY:
+                watch(view)
+                if self.simulation:
+                    await self.simulation.run_until(self.loop.clock() + view.within / 100)
+                else:
+                    await asyncio.sleep(0.2)
+        except asyncio.CancelledError:  # nobody is waiting any more, so nobody else is asked
+            await self.desk.cancel(inquiry)
+            raise
+        watch(view)
+        return view
+
+
+def with_idle_bot(path: str | Path, work: Callable[[Bot], Awaitable[T]]) -> T:
+    """Do one thing with a configuration's ledger and accounts, without starting the loop."""
+
+    async def main() -> T:
+        async with aclosing(Bot.from_config(path)) as bot:
+            return await work(bot)
+
+    return run_now(main())

@@ -1,0 +1,1 @@
+"""Step 3, ask: word each message, pass it through the gate, and send it."""

@@ -1,0 +1,61 @@
+"""Deliver a finished answer to another program."""
+
+from msgspec.json import encode
+from pydantic import SecretStr
+
+from askbot.config.settings import Settings
+from askbot.contracts.errors import Refused, RetryLater
+from askbot.contracts.messages import Message, Receipt
+from askbot.contracts.time import iso
+from askbot.contracts.views import InquiryView
+from askbot.loop.context import digest
+
+_TIMEOUT = 20
+
+
+def address_of(url: SecretStr) -> str:
+    """The ledger holds this, and never the URL, which is often a credential."""
+    return digest(url.get_secret_value())
+
+
+def payload(view: InquiryView) -> str:
+    """It names nobody."""
+    return encode(
+        {
+            "inquiry": view.id,
+            "campaign": view.campaign,
+            "subject": view.subject,
+            "question": view.question,
+            "state": view.state,
+            "closed_at": iso(view.closed_at or view.deadline),
+            "asks": len(view.asked),
+            "answer": view.answer,
+        }
+    ).decode()
+
+
+async def post(settings: Settings, message: Message) -> Receipt:
+    """At least once: a receiver can tell a repeat by its `Idempotency-Key`."""
+    import aiohttp
+
+    hooks = [d.webhook for c in settings.campaigns.values() for d in c.deliver if d.webhook]
+    url = next((hook for hook in hooks if address_of(hook) == message.channel), None)
+    if url is None:
+        raise Refused("that webhook is no longer configured")
+    headers = {"Content-Type": "application/json", "Idempotency-Key": message.key}
+    try:
+        async with aiohttp.request(
+            "POST",
+            url.get_secret_value(),
+            data=message.plain.encode(),
+            headers=headers,
+            allow_redirects=False,
+            timeout=aiohttp.ClientTimeout(_TIMEOUT),
+        ) as response:
+            status = response.status
+    except (aiohttp.ClientError, TimeoutError) as error:
+        raise RetryLater(f"the webhook could not be reached: {type(error).__name__}") from None
+    if status >= 300:
+        failure = RetryLater if status in (408, 429) or status >= 500 else Refused
+        raise failure(f"the webhook answered {status}")
+    return Receipt(message.key)

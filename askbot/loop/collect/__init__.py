@@ -1,0 +1,1 @@
+"""Step 4, collect: read what people say to the bot, and act on it."""

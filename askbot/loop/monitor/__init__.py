@@ -1,0 +1,1 @@
+"""Step 1, monitor: store what the platforms say, and match it to campaigns."""

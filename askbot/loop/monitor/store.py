@@ -1,0 +1,93 @@
+"""Store a batch of news from a platform, and note the posts that call for work."""
+
+from collections.abc import Sequence
+
+from askbot.contracts.adapter import Batch
+from askbot.contracts.records import Post, Who
+from askbot.ledger import Connection, accounts, outbox, people, posts, replies
+from askbot.ledger.posts import Match
+from askbot.ledger.rows import REMOVED
+from askbot.loop.ask import gate
+from askbot.loop.collect.matching import OVERDUE
+from askbot.loop.context import Loop, log
+from askbot.loop.inquiry import campaigns, requests
+from askbot.loop.privacy import erasure
+
+
+async def refresh_profiles(loop: Loop, account: str, ids: Sequence[str]) -> None:
+    profiles = await loop.call(loop.accounts[account].adapter.people(ids))
+    await loop.ledger.write(ingest, loop, account, Batch(people=profiles))
+
+
+def ingest(db: Connection, loop: Loop, account: str, batch: Batch, news: bool = True) -> None:
+    """The one way in, for polled, pushed and imported posts. Only `news` is responded to."""
+    now = loop.clock()
+    if batch.gap:
+        log.warning("%s: %s", account, batch.gap)
+        accounts.change(db, account, gap=batch.gap)
+    if batch.flags:
+        gate.note_trouble(db, loop.settings, account, "flag", now, batch.flags)
+    if not (batch.posts or batch.people or batch.deleted):
+        return
+    revision = accounts.next_revision(db, account)
+    forgotten = {who.person for who in people.forgotten(db) if who.account == account}
+    latest = {post.id: post for post in batch.posts}.values()
+    oldest = now - loop.keep_for(account)
+    shared = [
+        post
+        for post in latest
+        if not post.direct and post.created_at >= oldest and post.author not in forgotten
+    ]
+    posts.store(db, account, revision, shared)
+    if profiles := {p.id: p for p in batch.people if p.id not in forgotten}.values():
+        people.store(db, account, revision, profiles)
+        loop.links.note(db, account, profiles)
+    _match(db, loop, account, shared)
+    if latest:
+        _hear(db, loop, account, list(latest), news)
+    if news:
+        requests.notice_questions(db, loop, account, shared)
+    if batch.deleted:
+        erasure.delete_posts(db, account, revision, set(batch.deleted), now)
+
+
+def _match(db: Connection, loop: Loop, account: str, new: Sequence[Post]) -> None:
+    watcher, now = loop.accounts[account].watcher, loop.clock()
+    found = [
+        Match(campaign, subject, post.created_at, post.id)
+        for post in new
+        for campaign, subject in watcher.match(post)
+    ]
+    fresh_since = {name: now - c.fresh_for for name, c in loop.settings.campaigns.items()}
+    found = [match for match in found if match.at >= fresh_since[match.campaign]]
+    if found:
+        posts.store_matches(db, found)
+        campaigns.on_matches(db, loop, found)
+
+
+def _hear(db: Connection, loop: Loop, account: str, new: Sequence[Post], news: bool) -> None:
+    """Keep whatever may be a reply, as it came. `collect` reads it."""
+    now = loop.clock()
+    by_id = {post.id: post for post in new}
+    known = replies.of_posts(db, account, by_id)
+    for reply in known:
+        if reply.text != REMOVED and (post := by_id[reply.post_id]).text != reply.post.text:
+            replies.change(db, reply.id, post=post, due_at=now, corrected=False)
+    if not news:
+        return
+    for reply in known:
+        by_id.pop(reply.post_id, None)
+    threads = {post.thread for post in new if post.thread and not post.to_bot}
+    since = min(post.created_at for post in new) - OVERDUE
+    listening = outbox.listening(db, account, threads, since) if threads else set()
+    heard = [
+        post
+        for post in by_id.values()
+        if post.to_bot
+        or (listening and (post.thread, None) in listening)
+        or (listening and (post.thread, Who(account, post.author)) in listening)
+    ]
+    stored = posts.known(db, account, [post.id for post in heard]) if heard else {}
+    for post in sorted(heard, key=lambda post: post.created_at):
+        if stored.get(post.id, post) is not None:  # else it was deleted, and is being repeated
+            replies.add(db, account, post, due_at=now)

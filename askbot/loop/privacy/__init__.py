@@ -1,0 +1,1 @@
+"""Consent, linked identities, erasure and retention."""

@@ -1,0 +1,50 @@
+"""Each hour, for each account: expire old posts, and look for edits and deletions."""
+
+import numpy as np
+
+from askbot.contracts.errors import PlatformError
+from askbot.contracts.time import DAY, HOUR, WEEK
+from askbot.history.retrieval import warm
+from askbot.ledger import Connection, accounts, marks, people, posts, replies
+from askbot.loop.context import Loop, log
+from askbot.loop.monitor.store import ingest
+
+from . import erasure
+
+AUDITS = 20  # posts an hour: half from those that answers cite, half from the last week
+KEEP_MATCHES = WEEK  # beyond their use, for the console's funnel
+
+
+async def upkeep(loop: Loop, name: str) -> None:
+    await loop.ledger.write(_expire, loop, name)
+    if loop.simulated:
+        return
+    account, now = loop.accounts[name], loop.clock()
+    rng = np.random.default_rng([loop.seed, int(now)])
+    cited = await loop.ledger.read(replies.latest_posts, name, now - 30 * DAY, 10 * AUDITS)
+    sample = [cited[i] for i in rng.permutation(len(cited))[: AUDITS // 2]]
+    async with account.cache.history(now) as history:
+        await loop.compute(lambda: warm(history))
+        view = history.everything()
+        sample += view.posts(rng.permutation(view.recent(now - WEEK))[: AUDITS - len(sample)])
+    account.cache.looked_up.clear()
+    try:
+        if sample:
+            batch = await loop.call(account.adapter.audit(list({p.id: p for p in sample}.values())))
+            await loop.ledger.write(ingest, loop, name, batch, False)
+    except PlatformError as error:
+        log.info("%s: could not look for edits and deletions: %s", name, loop.describe(error))
+
+
+def _expire(db: Connection, loop: Loop, account: str) -> None:
+    now = loop.clock()
+    marks.put(db, "upkeep", account, now + (DAY if loop.simulated else HOUR))
+    erasure.expire(db, account, now - loop.keep_for(account), now)
+    if not loop.accounts[account].adapter.rules.profiling:
+        revision = accounts.next_revision(db, account)
+        for who in people.without_posts(db, account):
+            people.erase(db, who, revision)
+    for name, campaign in loop.settings.campaigns.items():
+        if campaign.account == account:
+            before = now - max(KEEP_MATCHES, campaign.fresh_for)
+            posts.expire_matches(db, name, campaign.subjects, before)

@@ -1,0 +1,1 @@
+"""Step 2, recommend: find who could be asked, and let a strategy choose among them."""

@@ -1,0 +1,175 @@
+"""Step 2, recommend: find who could be asked, and let the inquiry's strategy choose among them."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from askbot.contracts.messages import Why
+from askbot.contracts.records import Post, Who
+from askbot.contracts.strategy import Plan, Situation
+from askbot.ledger import Connection, accounts, people
+from askbot.ledger.inquiries import Case
+from askbot.loop.ask.compose import Recipient
+from askbot.loop.ask.gate import Gate, asks_left_today
+from askbot.loop.context import Loop
+from askbot.loop.inquiry.earlier import view_for
+from askbot.loop.monitor.store import refresh_profiles
+from askbot.loop.synthesize.combine import Progress
+
+from .pool import barred, fetch_timelines, gather, without_profiling
+from .situation import situation_of
+
+ROUNDS = 4  # of choosing again because a fresh profile ruled someone out
+BUSY_POOL = 20  # from this size on, one more candidate is not worth a plan of its own
+
+
+@dataclass
+class Recommendation:
+    recipients: list[Recipient] = field(default_factory=list)
+    look_again: float | None = None
+    shortfall: str | None = None
+    spare: int = 0  # candidates who could have been asked, and were not chosen
+    pool: int = 0  # all who were considered
+
+
+async def recommend(loop: Loop, case: Case, progress: Progress) -> Recommendation:
+    """Plan on each of the inquiry's accounts, and take the best of all their picks."""
+    room = case.inquiry.brief.max_asks - len(case.live_asks)
+    found = [
+        await _on_account(loop, case, progress, account, room)
+        for account in case.inquiry.brief.accounts
+        if account in loop.accounts and room > 0
+    ]
+    if len(found) == 1:
+        return found[0]
+    recipients = sorted((c for one in found for c in one.recipients), key=lambda c: -c.pick.score)
+    shortfalls = [one.shortfall for one in found]
+    return Recommendation(
+        recipients[: max((len(one.recipients) for one in found), default=0)],
+        min((one.look_again for one in found if one.look_again), default=None),
+        shortfalls[0] if found and all(shortfalls) else None,
+        sum(one.spare for one in found),
+        sum(one.pool for one in found),
+    )
+
+
+async def _on_account(
+    loop: Loop, case: Case, progress: Progress, account: str, room: int
+) -> Recommendation:
+    """Profiles are fetched only for those chosen, and may rule them out; then choose again."""
+    rules = loop.accounts[account].adapter.rules
+    if not (rules.unprompted or case.inquiry.campaign):
+        return Recommendation()
+    if case.inquiry.campaign and not loop.simulated:
+        await fetch_timelines(loop, case, account)
+    checked: set[str] = set()
+    for _ in range(ROUNDS):
+        found = await _plan(loop, case, progress, account, room)
+        if unchecked := [c.person.id for c in found.recipients if c.person.id not in checked]:
+            await refresh_profiles(loop, account, unchecked)
+            checked.update(unchecked)
+        chosen = len(found.recipients)
+        if chosen:
+            found.recipients = await loop.ledger.read(
+                _still_eligible, loop, case, account, found.recipients
+            )
+        if len(found.recipients) == chosen:
+            return found
+    found.look_again = loop.clock() + 1
+    return found
+
+
+def _still_eligible(
+    db: Connection, loop: Loop, case: Case, account: str, recipients: Sequence[Recipient]
+) -> list[Recipient]:
+    ids = [recipient.person.id for recipient in recipients]
+    gate = Gate(db, loop.settings, account, ids, loop.clock())
+    profiles = people.profiles(db, [Who(account, person) for person in ids])
+    for recipient in recipients:
+        recipient.person = profiles.get(Who(account, recipient.person.id), recipient.person)
+        recipient.asked_before = any(a.claimed_at for a in gate.standing(recipient.person.id).asks)
+        recipient.local_hour = (
+            gate.local_time(recipient.person).hour if recipient.person.timezone else None
+        )
+    return [c for c in recipients if not barred(loop, gate, case.inquiry, c.person, c.post)]
+
+
+async def _plan(loop: Loop, case: Case, progress: Progress, name: str, room: int) -> Recommendation:
+    account, inquiry, now = loop.accounts[name], case.inquiry, loop.clock()
+    rules = account.adapter.rules
+    left_today, paused = await loop.ledger.read(_allowance, loop, name)
+    if paused or left_today <= 0:
+        shortfall = f"{name}: {paused or 'the daily limit is reached'}"
+        return Recommendation(shortfall=shortfall, pool=BUSY_POOL)
+    async with account.cache.history(now) as history:
+        view = view_for(history, inquiry, name, now)
+        pool = await gather(loop, case, name, view)
+        gate = await loop.ledger.read(Gate, loop.settings, name, pool, now)
+        if rules.trainable:
+            await account.cache.learn(history, now)
+
+        def decide() -> Recommendation:
+            why_not = {
+                p: barred(loop, gate, case.inquiry, view.person(p), post)
+                for p, post in pool.items()
+            }
+            eligible = {person: post for person, post in pool.items() if not why_not[person]}
+            if not eligible:
+                return Recommendation(shortfall=_why_nobody(why_not.values()))
+            seen = view if rules.profiling else without_profiling(view, eligible, gate)
+            situation = situation_of(
+                loop,
+                case,
+                progress,
+                gate,
+                seen,
+                account.cache.model,
+                eligible,
+                min(room, left_today),
+            )
+            plan = loop.strategy(inquiry.brief).plan(situation)
+            return _recommendation(plan, situation, eligible, case, name)
+
+        found = await loop.compute(decide, inquiry.brief.strategy)
+    found.pool = len(pool)
+    return found
+
+
+def _allowance(db: Connection, loop: Loop, account: str) -> tuple[int, str | None]:
+    left = asks_left_today(db, loop.settings, account, loop.clock())
+    return left, accounts.get(db, account).paused
+
+
+def _why_nobody(reasons: Iterable[str | None]) -> str:
+    commonest = Counter(reasons).most_common(1)
+    return (
+        f"nobody can be asked now: {commonest[0][0]}"
+        if commonest
+        else "no candidate is left to ask"
+    )
+
+
+def _recommendation(
+    plan: Plan, situation: Situation, pool: Mapping[str, Post | None], case: Case, account: str
+) -> Recommendation:
+    """A strategy can choose only among those it was offered, each once, and within its room."""
+    picks = list({pick.person: pick for pick in plan.picks if pick.person in pool}.values())
+    position = {person: index for index, person in enumerate(pool)}
+    recipients = []
+    for pick in picks[: situation.room]:
+        index, post = position[pick.person], pool[pick.person]
+        why: Why = "posted"
+        if not case.inquiry.campaign:
+            post = situation.history.post(pick.posts[0]) if pick.posts else None
+            why = "knows" if post and post.author == pick.person else "active"
+        recipients.append(
+            Recipient(
+                account=account,
+                person=situation.history.person(pick.person),
+                pick=pick,
+                why="referred" if situation.candidates.referred[index] else why,
+                post=None if why == "active" else post,
+                chance=float(situation.candidates.chance[index]),
+            )
+        )
+    return Recommendation(recipients, plan.look_again, plan.shortfall, len(pool) - len(recipients))

@@ -1,0 +1,1 @@
+"""Step 5, synthesize: combine the replies into an answer, and deliver it."""

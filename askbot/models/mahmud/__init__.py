@@ -1,0 +1,1 @@
+"""The features, classifiers and interval selection of Mahmud et al."""

@@ -1,0 +1,1 @@
+"""Who knows about a question, and will take it up."""

@@ -1,0 +1,1 @@
+"""The collaboration model of Soulier et al."""

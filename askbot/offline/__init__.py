@@ -1,0 +1,1 @@
+"""Work on files, with no live account: training, routing, evaluation and trials."""

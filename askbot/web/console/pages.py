@@ -1,0 +1,109 @@
+"""What each page shows. A function returns the values for the template of its own name."""
+
+from collections.abc import Awaitable, Callable
+from typing import Any
+from uuid import uuid4
+
+from askbot.config.plugins import installed
+from askbot.contracts.desk import spec_name
+from askbot.contracts.errors import InputError, NotAllowed, no_such
+from askbot.desk import overview as reports
+from askbot.desk import review as held
+from askbot.desk import workbench as bench
+from askbot.desk.service import DeskService
+
+from .forms import Form
+
+Values = dict[str, Any]
+Page = Callable[[DeskService, Form, Form], Awaitable[Values]]
+"""It gets the fields of its address, and whatever was typed into a form that is shown again."""
+
+LATEST_REQUESTS = 5
+REVIEW_PAGE = 50
+
+
+class NotFound(NotAllowed):
+    """The address names nothing."""
+
+
+async def overview(desk: DeskService, address: Form, typed: Form) -> Values:
+    loop, read = desk.loop, desk.loop.ledger.read
+    requests, _ = await read(reports.inquiry_page, None, "", LATEST_REQUESTS)
+    return {
+        "campaigns": await read(reports.campaign_reports, loop),
+        "accounts": await read(reports.account_reports, loop),
+        "requests": requests,
+    }
+
+
+async def workbench(desk: DeskService, address: Form, typed: Form) -> Values:
+    loop, only = desk.loop, _campaign(desk, address["only"])
+    chosen = selection(address)
+    portrait = await bench.portrait(loop, chosen) if chosen.post else None
+    composer, question = None, typed.edited("question")
+    if portrait:
+        composer = await loop.ledger.read(bench.composer, loop, portrait.candidate, question)
+    stream = await bench.stream(loop, only)
+    return {
+        "only": only,
+        "chosen": chosen,
+        "stream": stream,
+        "portrait": portrait,
+        "composer": composer,
+    }
+
+
+def selection(address: Form) -> bench.Selection:
+    return bench.Selection(address["campaign"], address["subject"], address["post"])
+
+
+async def review(desk: DeskService, address: Form, typed: Form) -> Values:
+    only = _campaign(desk, address["only"])
+    queue = await desk.loop.ledger.read(held.queue, desk.loop, only, REVIEW_PAGE)
+    return {"only": only, "queue": queue}
+
+
+async def inquiries(desk: DeskService, address: Form, typed: Form) -> Values:
+    only = "" if "requests" in address else _campaign(desk, address["only"])
+    rows, more = await desk.loop.ledger.read(reports.inquiry_page, address.number("before"), only)
+    return {"only": only, "rows": rows, "more": more}
+
+
+async def inquiry(desk: DeskService, address: Form, typed: Form) -> Values:
+    try:
+        return {"inquiry": await desk.inquiry(int(address["inquiry"]))}
+    except NotAllowed as refusal:
+        raise NotFound(str(refusal)) from None
+
+
+async def unmatched(desk: DeskService, address: Form, typed: Form) -> Values:
+    replies, more = await desk.loop.ledger.read(reports.unmatched_page, address.number("before"))
+    return {"replies": replies, "more": more}
+
+
+async def ask(desk: DeskService, address: Form, typed: Form) -> Values:
+    defaults = desk.loop.settings.requests
+    return {
+        "key": uuid4().hex,
+        "kinds": sorted(installed("answers")),
+        "kind": spec_name(defaults.answer),
+        "strategies": desk.strategies(),
+        "strategy": spec_name(defaults.strategy),
+    }
+
+
+def _campaign(desk: DeskService, name: str) -> str | None:
+    if name and name not in (known := desk.loop.settings.campaigns):
+        raise InputError(no_such("campaign", name, known))
+    return name or None
+
+
+PAGES: dict[str, Page] = {
+    "/": overview,
+    "/workbench": workbench,
+    "/review": review,
+    "/inquiries": inquiries,
+    "/inquiries/{inquiry:[0-9]{1,9}}": inquiry,
+    "/unmatched": unmatched,
+    "/ask": ask,
+}

@@ -1,0 +1,114 @@
+"""Put a loop together from settings. Every plugin and template is checked here, up front."""
+
+import secrets
+import time
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from pydantic import BaseModel, SecretStr
+
+from askbot.config.explain import validate
+from askbot.config.plugins import load_answer_kind, load_plugin, load_strategy
+from askbot.config.settings import Campaign, Settings
+from askbot.contracts.adapter import Adapter, Interest
+from askbot.contracts.desk import spec_name
+from askbot.contracts.errors import InputError
+from askbot.contracts.model import ResponseModel
+from askbot.contracts.time import Clock
+from askbot.ledger import Ledger
+from askbot.loop.context import Account, Loop
+from askbot.loop.inquiry import campaigns
+from askbot.loop.monitor.history_cache import HistoryCache
+from askbot.loop.monitor.host import LedgerHost
+from askbot.loop.monitor.watch import Watcher
+from askbot.loop.privacy.links import Links
+from askbot.models import load_model
+from askbot.writing.asks import QUESTION_VARIABLES
+from askbot.writing.sandbox import compile_question
+
+_LONGEST_SLEEP = 5.0  # for a rate limit; a longer wait becomes a due time
+
+
+def wire(
+    settings: Settings,
+    ledger: Ledger,
+    *,
+    clock: Clock = time.time,
+    seed: int | None = None,
+    model: ResponseModel | None = None,
+    simulated: bool = False,
+    meter: Ledger | None = None,
+    source: str = "",
+) -> Loop:
+    """`meter` counts rate limits and spending, if not `ledger`. Errors name the file `source`."""
+    where = f"{source}: " if source else ""
+    accounts, hidden = {}, [*_secrets_in(settings)]
+    for name, account in settings.accounts.items():
+        theirs = {key: c for key, c in settings.campaigns.items() if c.account == name}
+        kind = load_plugin("adapters", account.adapter, f"{where}accounts.{name}.adapter")
+        values, key = account.model_extra or {}, f"{where}accounts.{name}"
+        options = validate(kind.Options, values, key, also=type(account).model_fields)
+        interests = [_interest(*item) for item in theirs.items()]
+        host = LedgerHost(
+            name, interests, meter or ledger, clock, 0 if simulated else _LONGEST_SLEEP
+        )
+        adapter: Adapter = kind(options, host)
+        keep_for = min(settings.keep_posts, adapter.rules.keep_for)
+        cache = HistoryCache(name, ledger, model or load_model(account.model), keep_for, simulated)
+        watcher = Watcher({key: campaign.watch for key, campaign in theirs.items()})
+        accounts[name] = Account(name, adapter, cache, watcher)
+        hidden += _secrets_in(options)
+    url = (meter or ledger).engine.url  # errors name the ledger, so only its password is hidden
+    hidden = [text for text in hidden if text != settings.database.get_secret_value()]
+    hidden += [url.password or "", *url.normalized_query.get("password", ())]
+    loop = Loop(
+        settings,
+        ledger,
+        clock,
+        accounts,
+        Links(settings.links, accounts),
+        seed=secrets.randbits(32) if seed is None else seed,
+        simulated=simulated,
+        secrets=tuple(sorted((text for text in hidden if len(text) > 3), key=len, reverse=True)),
+    )
+    for key, goal in (("requests", settings.requests), *_campaign_keys(settings)):
+        load_strategy(goal.strategy, f"{where}{key}.strategy")
+        load_answer_kind(goal.answer, f"{where}{key}.answer")
+        if spec_name(goal.answer) == "choice" and len(goal.choices) < 2 and key != "requests":
+            raise InputError(f"{where}{key}.choices: list at least two to choose from")
+    for name, campaign in settings.campaigns.items():
+        key = f"{where}campaigns.{name}.question"
+        compile_question(campaign.question, QUESTION_VARIABLES, key)
+        try:
+            campaigns.check_length(loop, name)
+        except InputError as error:
+            raise InputError(f"{key}: {error}") from None
+    return loop
+
+
+def _campaign_keys(settings: Settings) -> Iterator[tuple[str, Campaign]]:
+    return ((f"campaigns.{name}", campaign) for name, campaign in settings.campaigns.items())
+
+
+def _interest(name: str, campaign: Campaign) -> Interest:
+    watch = campaign.watch
+    return Interest(
+        campaign=name,
+        terms=watch.any or watch.all[:1],
+        required=watch.all if watch.any else watch.all[1:],
+        excluded=watch.none,
+        subjects={subject: terms or (subject,) for subject, terms in watch.subjects.items()},
+        channels=watch.channels,
+        answer=spec_name(campaign.answer),
+        choices=campaign.choices,
+    )
+
+
+def _secrets_in(value: Any) -> Iterator[str]:
+    if isinstance(value, SecretStr):
+        yield value.get_secret_value()
+    elif isinstance(value, BaseModel):
+        yield from _secrets_in(vars(value))
+    elif isinstance(value, Mapping | tuple):
+        for item in value.values() if isinstance(value, Mapping) else value:
+            yield from _secrets_in(item)
