@@ -1,4 +1,4 @@
-"""Adapters, strategies and answer kinds load by name, and only when something names them."""
+"""Plugins load by name, and only when something names them."""
 
 from collections.abc import Mapping
 from functools import cache
@@ -12,10 +12,16 @@ from .explain import validate
 
 if TYPE_CHECKING:
     from askbot.contracts.answers import AnswerKind
+    from askbot.contracts.encoder import Encoder
     from askbot.contracts.strategy import Strategy, StrategySpec
 
-Group = Literal["adapters", "strategies", "answers"]
-_NOUNS = {"adapters": "adapter", "strategies": "strategy", "answers": "answer kind"}
+Group = Literal["adapters", "strategies", "answers", "encoders"]
+_NOUNS = {
+    "adapters": "adapter",
+    "strategies": "strategy",
+    "answers": "answer kind",
+    "encoders": "encoder",
+}
 
 
 @cache
@@ -56,6 +62,14 @@ def load_strategy(spec: "StrategySpec", where: str = "") -> "Strategy":
 def load_answer_kind(spec: "str | Mapping[str, Any] | AnswerKind", where: str = "") -> "AnswerKind":
     kind: AnswerKind = _build("answers", spec, where)
     return kind
+
+
+def load_encoder(spec: "str | Mapping[str, Any] | Encoder", where: str = "") -> "Encoder | None":
+    """None for the name `none`, which means searching by words alone."""
+    if (spec.get("name") if isinstance(spec, Mapping) else spec) == "none":
+        return None
+    encoder: Encoder = _build("encoders", spec, where)
+    return encoder
 
 
 def plugin_name(group: Group, plugin: object) -> str:

@@ -204,6 +204,22 @@ class Requests(Goal):
     pick_up: PickUp = Field(default_factory=PickUp)
 
 
+class Search(Options):
+    """Any other key is the encoder's."""
+
+    model_config = ConfigDict(extra="allow")
+
+    encoder: Any = "minilm"  # a name, "none", or from Python an object
+
+    def __repr_args__(self) -> list[tuple[str, object]]:
+        return [("encoder", self.encoder)]  # the other keys may hold secrets
+
+    @property
+    def spec(self) -> Any:
+        named = isinstance(self.encoder, str)
+        return {**(self.model_extra or {}), "name": self.encoder} if named else self.encoder
+
+
 class Console(Options):
     listen: str = Field("127.0.0.1:8700", pattern=r"^(none|.+:\d{1,5})$")
     token: SecretStr | None = Field(None, min_length=16)
@@ -219,6 +235,7 @@ class Settings(Options):
     limits: Limits = Field(default_factory=Limits)
     campaigns: dict[str, Campaign] = Field(default_factory=dict)
     requests: Requests = Field(default_factory=Requests)
+    search: Search = Field(default_factory=Search)
     console: Console = Field(default_factory=Console)
 
     @model_validator(mode="after")
