@@ -10,7 +10,7 @@ from .desk import Desk
 from .errors import InputError
 from .messages import Message, Receipt, Trace
 from .options import Options
-from .records import Person, Post
+from .records import PUBLIC, Person, Post
 
 
 class Rules(Struct, frozen=True, kw_only=True):
@@ -46,6 +46,11 @@ class Batch(Struct, frozen=True, kw_only=True):
     closed_channels: Sequence[str] = ()  # gone, or no longer public: their public posts go too
     closed_threads: Sequence[str] = ()  # the same for a thread that moved out of sight
     warnings: Sequence[str] | None = None  # all that `status` should name now; None: as before
+
+    def closes(self, post: Post) -> bool:
+        """The post was public, in a channel or thread that no longer is."""
+        in_thread = (post.thread or post.id) in self.closed_threads
+        return post.audience == PUBLIC and (in_thread or post.channel in self.closed_channels)
 
 
 class SentPage(Struct, frozen=True):

@@ -122,6 +122,7 @@ class Trace(Struct, frozen=True):
     at: float
     receipt: Receipt
     to: str | None = None  # needed only for an ask
+    reply_to: str | None = None  # where posts cannot carry their key, what tells them apart
 
     @property
     def purpose(self) -> Purpose:

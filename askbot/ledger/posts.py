@@ -9,7 +9,7 @@ from askbot.contracts.records import Post, Who
 
 from . import sql
 from .columns import to_json
-from .schema import matches, posts
+from .schema import matches, posts, replies
 
 
 class Match(NamedTuple):
@@ -80,6 +80,20 @@ def mentioning(db: Connection, who: Who) -> list[Post]:
     holds_id = type_coerce(posts.c.body, Text).contains(to_json(who.person), autoescape=True)
     found = db.scalars(select(posts.c.body).where(posts.c.account == who.account, holds_id))
     return [post for post in found if who.person in post.mentions]
+
+
+def containing(db: Connection, account: str, name: str) -> list[Post]:
+    """Stored posts and replies with a field that may equal `name`. Callers check which field."""
+    return [
+        post
+        for body in (posts.c.body, replies.c.post)
+        for post in db.scalars(
+            select(body).where(
+                body.table.c.account == account,
+                type_coerce(body, Text).contains(to_json(name), autoescape=True),
+            )
+        )
+    ]
 
 
 def expire(db: Connection, account: str, before: float) -> None:

@@ -17,19 +17,22 @@ from askbot.contracts.time import Clock
 
 
 class ScriptedPlatform:
-    """Errors put in `send_faults` and `poll_faults` are raised by the next calls, one each.
+    """Errors put in `send_faults`, `poll_faults` and `audit_faults` are raised, one a call.
 
-    A send that raises `OutcomeUnknown("arrived")` is delivered all the same.
+    A send that raises `OutcomeUnknown("arrived")` is delivered all the same. `events` is what
+    polls serve; a post whose id is in `vanished` is gone without a word, as only `audit` finds.
     """
 
     def __init__(self, clock: Clock, **rules: Any) -> None:
         self.clock, self.rules = clock, Rules(**rules)
         self.people: dict[str, Person] = {}
-        self.events: list[Post | str] = []  # a string is the id of a deleted post
+        self.events: list[Post | str | Batch] = []  # a string is the id of a deleted post
+        self.vanished: set[str] = set()
         self.sent: list[Message] = []
         self.receipts: dict[str, Receipt] = {}
         self.send_faults: list[BaseException] = []
         self.poll_faults: list[BaseException] = []
+        self.audit_faults: list[BaseException] = []
         self._ids = count(1)
 
     def join(self, person: str, **profile: Any) -> None:
@@ -81,12 +84,21 @@ class ScriptedAdapter(Adapter):
             raise self.platform.poll_faults.pop(0)
         events = self.platform.events[int(cursor or 0) :]
         posts = [event for event in events if isinstance(event, Post)]
+        batches = [event for event in events if isinstance(event, Batch)]
         return Batch(
+            closed_channels=[name for batch in batches for name in batch.closed_channels],
+            closed_threads=[name for batch in batches for name in batch.closed_threads],
+            warnings=batches[-1].warnings if batches else None,
             posts=posts,
             deleted=[event for event in events if isinstance(event, str)],
             people=await self.people([post.author for post in posts]),
             cursor=str(len(self.platform.events)),
         )
+
+    async def audit(self, posts: Sequence[Post]) -> Batch:
+        if self.platform.audit_faults:
+            raise self.platform.audit_faults.pop(0)
+        return Batch(deleted=[post.id for post in posts if post.id in self.platform.vanished])
 
     async def send(self, message: Message) -> Receipt:
         fault = self.platform.send_faults.pop(0) if self.platform.send_faults else None

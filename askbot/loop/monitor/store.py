@@ -27,7 +27,8 @@ def ingest(db: Connection, loop: Loop, account: str, batch: Batch, news: bool = 
         accounts.change(db, account, gap=batch.gap)
     if batch.flags:
         gate.note_trouble(db, loop.settings, account, "flag", now, batch.flags)
-    if not (batch.posts or batch.people or batch.deleted):
+    closed = (*batch.closed_channels, *batch.closed_threads)
+    if not (batch.posts or batch.people or batch.deleted or closed):
         return
     revision = accounts.next_revision(db, account)
     forgotten = {who.person for who in people.forgotten(db) if who.account == account}
@@ -47,8 +48,9 @@ def ingest(db: Connection, loop: Loop, account: str, batch: Batch, news: bool = 
         _hear(db, loop, account, list(latest), news)
     if news:
         requests.notice_questions(db, loop, account, shared)
-    if batch.deleted:
-        erasure.delete_posts(db, account, revision, set(batch.deleted), now)
+    suspects = (post for place in closed for post in posts.containing(db, account, place))
+    if gone := {*batch.deleted, *(post.id for post in suspects if batch.closes(post))}:
+        erasure.delete_posts(db, account, revision, gone, now)
 
 
 def _match(db: Connection, loop: Loop, account: str, new: Sequence[Post]) -> None:
