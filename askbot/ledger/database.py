@@ -1,6 +1,8 @@
 """Open a ledger and run transactions on it."""
 
 import asyncio
+import random
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, nullcontext
@@ -12,8 +14,8 @@ from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError, Programmin
 
 from askbot.contracts.errors import AskbotError, InputError
 
+from . import versions
 from .schema import metadata
-from .versions import bring_up_to_date
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -21,6 +23,7 @@ Work = Callable[Concatenate[Connection, P], T]
 
 WRITE_LOCK = 0x61736B626F74  # "askbot"
 _BUSY_SECONDS = 10
+MIGRATION_PATIENCE = 5.0  # seconds for other processes to close an older ledger
 
 
 class LedgerUnavailable(AskbotError):
@@ -55,12 +58,37 @@ class Ledger:
         try:
             if is_missing(self._url):
                 _create_private(Path(str(self.engine.url.database)))
-            self.transact(True, bring_up_to_date, self.name)
+            give_up_at = time.monotonic() + MIGRATION_PATIENCE
+            while not (self.transact(True, versions.create_or_check, self.name) or self._migrate()):
+                if time.monotonic() > give_up_at:
+                    raise LedgerUnavailable(
+                        f"the ledger {self.name} must be upgraded, and another process has it "
+                        "open; stop every askbot and database client that uses it, and try again"
+                    )
+                time.sleep(random.uniform(0.05, 0.3))  # so that two who wait do not keep colliding
         except BaseException as error:
             self.close()
             if isinstance(error, ProgrammingError):  # the role may not create or read tables
                 raise InputError(f"database: {self.unavailable(error)}") from None
             raise
+
+    def _migrate(self) -> bool:
+        """False while another process has the ledger open: it may be an older askbot, at work."""
+        if not self._sqlite:
+            return self.transact(True, versions.migrate_if_alone)
+        try:
+            with self._connect() as db, db.begin():
+                # In this mode, writing needs a lock that even an idle connection denies.
+                db.exec_driver_sql("PRAGMA locking_mode = EXCLUSIVE")
+                db.exec_driver_sql("PRAGMA busy_timeout = 0")
+                db.exec_driver_sql("BEGIN IMMEDIATE")
+                return versions.migrate_if_alone(db)
+        except DBAPIError as error:
+            if getattr(error.orig, "sqlite_errorname", "") == "SQLITE_BUSY":
+                return False
+            raise self.unavailable(error) from None
+        finally:
+            self._disconnect()
 
     def transact(self, writes: bool, work: Work[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         try:
@@ -116,8 +144,12 @@ class Ledger:
         for threads in (self._writer, self._readers):
             if threads:
                 threads.shutdown()
+        self._disconnect()
+
+    def _disconnect(self) -> None:
         if self._kept:
             self._kept.close()
+        self._kept = None
         self.engine.dispose()
 
 
@@ -155,7 +187,8 @@ def _engine(address: str) -> Engine:
     if url.get_backend_name() in ("postgresql", "postgres"):
         try:
             url = url.set(drivername="postgresql+psycopg")
-            return create_engine(url, hide_parameters=True, connect_args={"connect_timeout": 10})
+            session = {"connect_timeout": 10, "application_name": f"askbot {versions.VERSIONS[-1]}"}
+            return create_engine(url, hide_parameters=True, connect_args=session)
         except ImportError:
             raise InputError("database: install askbot's `postgres` extra for PostgreSQL") from None
     if url.drivername != "sqlite":

@@ -31,6 +31,7 @@ class AccountRow(Struct, frozen=True):
     resumed_at: float = 0.0
     restored_from: float | None = None  # what the bot sent since then has yet to be read back
     restore_cursor: str | None = None
+    warnings: tuple[str, ...] = ()  # what the adapter worked around, such as an unreadable channel
 
 
 class Brief(Struct, frozen=True, kw_only=True):
@@ -155,3 +156,4 @@ class Consent(Struct, frozen=True):
     snoozed_until: float | None = None
     weekly_limit: int | None = None
     forgotten: bool = False
+    maybe_stopped_at: float | None = None  # they said what may be a stop, and were asked if it is

@@ -63,6 +63,7 @@ accounts = Table(
     _required("resumed_at", Double),
     Column("restored_from", Double),
     Column("restore_cursor", Text),
+    _required("warnings", Record(tuple[str, ...])),
 )
 
 # When each endpoint is next free, and until when the service said to stay away.
@@ -133,6 +134,7 @@ consents = Table(
     Column("snoozed_until", Double),
     Column("weekly_limit", Integer),
     _required("forgotten", Boolean),
+    Column("maybe_stopped_at", Double),
     Index("consents_forgotten", "forgotten"),
 )
 

@@ -52,6 +52,10 @@ class Standing:
         return max((c.stopped_at for c in self.consents if c.stopped_at is not None), default=None)
 
     @property
+    def maybe_stopped(self) -> bool:
+        return any(c.maybe_stopped_at is not None for c in self.consents)
+
+    @property
     def opted_in(self) -> bool:
         return self.stopped_at is None and any(c.opted_in_at for c in self.consents)
 
@@ -117,6 +121,8 @@ class Gate:
                 return Barrier("they are on the never-ask list")
             if profile.shuns_bots:
                 return Barrier("their profile says #nobot")
+        if standing.consents and standing.maybe_stopped:
+            return Barrier("they may have asked the bot to stop")
         if standing.consents and standing.snoozed_until > self.now:
             return Barrier("they have snoozed the bot", standing.snoozed_until - self.now)
         if (person.busy_until or 0.0) > self.now:

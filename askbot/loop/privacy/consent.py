@@ -11,7 +11,8 @@ def stop(db: Connection, loop: Loop, who: Who, at: float) -> None:
     identities, now = people.identities(db, who), loop.clock()
     known = people.consent(db, [who]).get(who)
     since = known.stopped_at if known else None
-    people.change_consent(db, who, stopped_at=max(at, since or at), opted_in_at=None)
+    stopped_at = max(at, since or at)
+    people.change_consent(db, who, stopped_at=stopped_at, opted_in_at=None, maybe_stopped_at=None)
     messages = [message for one in identities for message in outbox.where(db, "who", one)]
     for message in messages:
         if outbox.withdraw(db, message, "rejected", "they asked the bot to stop"):
@@ -28,5 +29,15 @@ def start(db: Connection, who: Who, at: float, certain: bool = False) -> bool:
     if not certain and any((consent.stopped_at or 0.0) > at for consent in consents):
         return False
     undone = {"stopped_at": None, "snoozed_until": None, "forgotten": False}
-    people.change_consent(db, who, **undone)
+    people.change_consent(db, who, maybe_stopped_at=None, **undone)
     return True
+
+
+def suspect_stop(db: Connection, loop: Loop, who: Who, at: float) -> None:
+    """They said something that may be a stop. They are not asked until they say whether it is."""
+    people.change_consent(db, who, maybe_stopped_at=at)
+
+
+def clear_suspicion(db: Connection, loop: Loop, who: Who, at: float) -> None:
+    """They said that it was no stop. `stop` and `start` end the suspicion too."""
+    people.change_consent(db, who, maybe_stopped_at=None)
