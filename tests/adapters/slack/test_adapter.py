@@ -79,7 +79,8 @@ def ts(receipt):
 async def core(slack):
     core = Core(slack)
     yield core
-    await core.adapter.close()
+    if core.adapter:  # a test that skips never starts one
+        await core.adapter.close()
 
 
 async def test_traffic_is_checked_against_the_published_descriptions(slack, core):
@@ -169,7 +170,8 @@ async def test_downtime_loses_nothing_even_on_short_and_empty_pages(slack, core)
     await core.start(listen=True)
     in_thread = await core.send(to=slack.ana, thread=f"{slack.ops}:{month_old}")
     in_dm = await core.send(to=slack.cy, direct=True)
-    await core.adapter.close()
+    if core.adapter:  # a test that skips never starts one
+        await core.adapter.close()
 
     slack.page_size, slack.empty_pages = 2, True
     for number in range(5):
