@@ -25,7 +25,7 @@ def _print_version(wanted: bool) -> None:
     if wanted:
         from importlib.metadata import version
 
-        typer.echo(f"askbot {version('askbot')}")
+        typer.echo(f"askbot {version('askbot-crowd')}")
         raise typer.Exit
 
 

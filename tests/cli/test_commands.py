@@ -9,7 +9,7 @@ import time
 
 import pytest
 
-from tests.support import askbot, in_background, python, shared
+from tests.support import ROOT, askbot, in_background, python, shared
 
 SMALL = """
 operator = "the desk"
@@ -176,3 +176,9 @@ def test_replay_counts_only_those_who_really_joined(here):
     totals = printed("replay", "posts.jsonl", "--strategy", "top-k")["strategies"]["top-k"]
     assert [totals[key] for key in ("inquiries", "answered", "asks", "replies")] == [1, 1, 2, 1]
     assert totals["median_wait_s"] == pytest.approx(1800, abs=2)
+
+
+def test_the_version_is_the_newest_in_the_changelog():
+    name, version = askbot("--version").stdout.split()
+    assert name == "askbot"
+    assert (ROOT / "CHANGELOG.md").read_text().startswith(f"# Changelog\n\n## {version}\n")
