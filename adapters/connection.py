@@ -5,6 +5,7 @@ import math
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
 from typing import Annotated, Any
+from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
 from pydantic import AfterValidator, SecretStr
@@ -14,6 +15,9 @@ from askbot.contracts.adapter import Host
 from askbot.contracts.errors import OutcomeUnknown, RetryLater
 
 Json = dict[str, Any]
+
+MALFORMED = (LookupError, TypeError, ValueError, AttributeError)
+"""What reading a row raises when a field is missing or of another type."""
 
 BREATHER = 5.0  # seconds that all callers stay off an endpoint whose 429 named no wait
 
@@ -34,6 +38,13 @@ def _token(secret: SecretStr) -> SecretStr:
 
 BaseUrl = Annotated[str, AfterValidator(_base_url)]
 Token = Annotated[SecretStr, AfterValidator(_token)]
+
+
+def _proxy_for(url: URL) -> str | None:
+    """From HTTPS_PROXY, HTTP_PROXY and NO_PROXY. aiohttp's `trust_env` would also send the
+    passwords in ~/.netrc."""
+    proxy = None if proxy_bypass(url.authority) else getproxies().get(url.scheme)
+    return f"http://{proxy}" if proxy and "://" not in proxy else proxy
 
 
 class Connection:
@@ -57,8 +68,9 @@ class Connection:
             timeout=self.timeout,
         )
         failure = RetryLater if method == "GET" else OutcomeUnknown
+        options |= {"allow_redirects": False, "proxy": _proxy_for(URL(url))}
         try:
-            async with self.session.request(method, url, allow_redirects=False, **options) as reply:
+            async with self.session.request(method, url, **options) as reply:
                 body = await body_of(reply)
                 if reply.status >= 500:
                     raise failure(f"{self.service} answered {reply.status}")
@@ -68,6 +80,8 @@ class Connection:
         # `from None`: aiohttp's errors hold the request's headers.
         except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError) as error:
             raise RetryLater(f"cannot reach {self.service}: {self.scrub(str(error))}") from None
+        except aiohttp.ClientHttpProxyError as error:
+            raise RetryLater(f"the proxy answered {error.status} for {self.service}") from None
         except TimeoutError:
             raise failure(f"{self.service} did not answer in time") from None
         except aiohttp.ClientError:

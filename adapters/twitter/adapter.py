@@ -6,11 +6,11 @@ from urllib.parse import quote, urlencode
 
 from msgspec.structs import replace
 
-from askbot.contracts.adapter import Adapter, Batch, Finding, Host, Rules
-from askbot.contracts.errors import OutcomeUnknown, PlatformError, Refused
-from askbot.contracts.messages import Message, Receipt
+from askbot.contracts.adapter import Adapter, Batch, Finding, Host, Rules, SentPage
+from askbot.contracts.errors import OutcomeUnknown, PlatformError, Refused, RetryLater
+from askbot.contracts.messages import Message, Receipt, Trace
 from askbot.contracts.records import Person, Post
-from askbot.contracts.time import MINUTE
+from askbot.contracts.time import DAY, MINUTE
 from askbot.contracts.wording import count
 
 from ..connection import Json
@@ -34,6 +34,7 @@ from .posts import (
 
 _CLOCK_SKEW = 2 * MINUTE
 _EDITABLE_FOR = 60 * MINUTE
+_LONGEST_LOOK_BACK = 365 * DAY  # X refuses a start time from before 2010
 
 
 class TwitterAdapter(Adapter):
@@ -53,6 +54,8 @@ class TwitterAdapter(Adapter):
 
     def __init__(self, options: TwitterOptions, host: Host) -> None:
         super().__init__(options, host)
+        audits = budget.audits_per_hour(options.daily_budget)
+        self.rules = replace(self.rules, audits_per_hour=audits)
         self.api = Api(options, host)
         self.poller = Poller(self.api)
 
@@ -112,6 +115,16 @@ class TwitterAdapter(Adapter):
         found = next((post for post in sent if post.reply_to in parents), None)
         return Receipt(found.id, thread=found.thread, url=found.url) if found else None
 
+    async def sent_since(self, since: float, cursor: str | None) -> SentPage:
+        """The bot's timeline. Polls wait for it, so it has their share of the budget."""
+        bot = (await self.api.me())["id"]
+        start = moment(max(since, self.host.now() - _LONGEST_LOOK_BACK))
+        page = await self.api.timeline(
+            bot, budget.LISTENING, start_time=start, pagination_token=cursor
+        )
+        traces = [_trace(row, bot) for row in page.get("data", ())]
+        return SentPage(traces, page.get("meta", {}).get("next_token"))
+
     async def people(self, ids: Sequence[str]) -> Sequence[Person]:
         rows = await self.api.users([id for id in dict.fromkeys(ids) if is_id(id)])
         return [
@@ -138,7 +151,9 @@ class TwitterAdapter(Adapter):
 
     async def audit(self, posts: Sequence[Post]) -> Batch:
         known = {post.id: post for post in posts if is_id(post.id)}
-        rows = await self._current(self.api.budget.worth_auditing(list(known)))
+        rows = await self._current(list(known))
+        if rows.keys() < known.keys():
+            raise RetryLater("X did not say whether every post still stands")
         now = await self._others([row for row in rows.values() if row])
         return Batch(
             posts=[
@@ -209,3 +224,12 @@ class TwitterAdapter(Adapter):
     async def _others(self, rows: Sequence[Json]) -> list[Post]:
         bot = await self.api.me()
         return [to_post(row, bot) for row in rows if row["author_id"] != bot["id"]]
+
+
+def _trace(row: Json, bot: str) -> Trace:
+    """A post has no room for a key, so it gets one here. Any reply to someone may be an ask."""
+    post, to = row["id"], row.get("in_reply_to_user_id")
+    to = None if to == bot else to
+    receipt = Receipt(post, thread=row.get("conversation_id", post), url=link(post))
+    key = f"{'ask' if to else 'notice'}-x{post}"
+    return Trace(key, created(row), receipt, to, referenced(row, "replied_to"))

@@ -5,6 +5,7 @@ import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from datetime import UTC, datetime
+from functools import partial
 from typing import Any
 from urllib.parse import quote, urlencode
 
@@ -20,7 +21,7 @@ from askbot.contracts.time import MINUTE
 from ..connection import Connection, Json, body_of, seconds, throttled
 from .budget import OWN_READ, POST_READ, TALKING, USER_READ, Budget
 from .options import TwitterOptions
-from .posts import POST_FIELDS, USER_FIELDS
+from .posts import POST_FIELDS, RENAMED, USER_FIELDS
 
 # oauthlib logs tokens and signatures at debug level. tweepy would too, but is never given them.
 for _name in ("oauthlib.oauth1.rfc5849", "oauthlib.oauth1.rfc5849.signature"):
@@ -69,6 +70,7 @@ class Transport:
         self.signer = Signer(*(key.get_secret_value() for key in keys))
         self.connection = Connection("X", options.timeout, keys)
         self.access_level: str | None = None
+        self.renamed = False  # X wants `post.fields`, as its newest description has it
 
     @asynccontextmanager
     async def request(
@@ -77,6 +79,9 @@ class Transport:
         path = URL(url).path
         endpoint = f"{method} " + re.sub(r"(?<=/users/)\d+", ":id", path)
         await self.host.pace(endpoint, _WINDOW / _LIMITS[endpoint], _LIMITS[endpoint] // 5)
+        if self.renamed and "tweet.fields" in params:
+            names = (RENAMED.get(name, name) for name in params.pop("tweet.fields").split(","))
+            params["post.fields"] = ",".join(names)
         address = f"{self.base}{path}?{urlencode(params, quote_via=quote)}".rstrip("?")
         _, signed, _ = self.signer.sign(address, method)
         async with self.connection.request(
@@ -144,10 +149,10 @@ class Api:
         bounds["id"] = (await self.me())["id"]
         return await self._page(self.client.get_users_mentions, OWN_READ, share, 5, **bounds)
 
-    async def timeline(self, person: str, **bounds: Any) -> Json:
+    async def timeline(self, person: str, share: float = TALKING, **bounds: Any) -> Json:
         price = OWN_READ if person == (await self.me())["id"] else POST_READ
         read = self.client.get_users_tweets
-        return await self._page(read, price, TALKING, 5, id=person, **bounds)
+        return await self._page(read, price, share, 5, id=person, **bounds)
 
     async def search(self, query: str, share: float, **bounds: Any) -> Json:
         read = self.client.search_recent_tweets
@@ -155,7 +160,7 @@ class Api:
         return await self._page(read, POST_READ, share, 10, query=query, **bounds)
 
     async def posts(self, ids: list[str]) -> Json:
-        return await self._look_up(self.client.get_tweets, POST_READ, ids, tweet_fields=POST_FIELDS)
+        return await self._look_up(partial(self._read, self.client.get_tweets), POST_READ, ids)
 
     async def users(self, ids: list[str]) -> Json:
         return await self._look_up(self.client.get_users, USER_READ, ids, user_fields=USER_FIELDS)
@@ -164,9 +169,24 @@ class Api:
         self, read: Any, price: float, share: float, least: int, most: int = 100, **query: Any
     ) -> Json:
         size = await self.budget.afford(price, share, least, min(100, max(least, most)))
-        page: Json = await read(max_results=size, tweet_fields=POST_FIELDS, **query)
+        page = await self._read(read, max_results=size, **query)
         await self.budget.bill(price, (row["id"] for row in page.get("data", ())))
         return page
+
+    async def _read(self, read: Any, **query: Any) -> Json:
+        """Posts with their fields. X's descriptions disagree on what these are called, so the
+        new names are used once X refuses or ignores the old ones."""
+        read = partial(read, tweet_fields=POST_FIELDS, **query)
+        if not self.transport.renamed:
+            try:
+                page: Json = await read()
+                if "data" not in page or any(row.keys() & POST_FIELDS for row in page["data"]):
+                    return page
+            except BadRequest as error:
+                if not any(name in str(error) for name in ("tweet.fields", *RENAMED)):
+                    raise
+            self.transport.renamed = True
+        return dict(await read())
 
     async def _look_up(self, read: Any, price: float, ids: list[str], **fields: Any) -> Json:
         """The items by id. One that X says is deleted, suspended or protected is None."""

@@ -1,7 +1,7 @@
 """What X charges, and how a day's budget is shared out."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from askbot.contracts.adapter import Host
 from askbot.contracts.errors import RetryLater
@@ -58,8 +58,6 @@ class Budget:
             self.day, self.billed = today, set()
         return [id for id in dict.fromkeys(items) if (price == USER_READ, id) not in self.billed]
 
-    def worth_auditing(self, posts: Sequence[str]) -> list[str]:
-        """All that are free to read again today, and the first few of the rest."""
-        paid = math.ceil(self.daily * AUDITING / 24 / POST_READ)
-        skipped = self.unpaid(POST_READ, posts)[paid:]
-        return [post for post in posts if post not in skipped]
+
+def audits_per_hour(daily: float) -> int:
+    return min(20, math.ceil(daily * AUDITING / 24 / POST_READ))

@@ -11,7 +11,7 @@ from askbot.contracts.adapter import Batch
 from askbot.contracts.errors import Refused, RetryLater
 from askbot.contracts.time import DAY, MINUTE, iso
 
-from ..connection import Json
+from ..connection import MALFORMED, Json
 from . import posts, queries
 from .api import Api, BadRequest, moment
 from .budget import LISTENING, WATCHING, OverBudget
@@ -65,13 +65,16 @@ class Poller:
             gaps.append(trouble)
         at.stalled = bool(trouble)
 
-        latest = {
-            posts.versions(row)[0]: row for row in sorted(rows, key=lambda row: int(row["id"]))
-        }
+        latest = {}
+        for row in sorted(rows, key=lambda row: int(row["id"])):
+            try:
+                post = posts.to_post(row, bot)
+            except MALFORMED:
+                gaps.append(f"post {row['id']} was skipped, since X served it incomplete")
+            else:
+                latest[post.id] = post
         return Batch(
-            posts=[
-                posts.to_post(row, bot) for row in latest.values() if row["author_id"] != bot["id"]
-            ],
+            posts=[post for post in latest.values() if post.author != bot["id"]],
             cursor=msgspec.json.encode(at).decode(),
             more=more,
             gap="; ".join(dict.fromkeys(gaps)) or None,
@@ -107,7 +110,7 @@ class Poller:
         rows: list[Json] = page.get("data", [])
         stream.count = len(rows) + (stream.count if stream.token else 0)
         if rows and not stream.top:
-            stream.top = rows[0]["id"], posts.created(rows[0])
+            stream.top = rows[0]["id"], posts.created(rows[0]) if "created_at" in rows[0] else now
         was_paging, stream.token = stream.token, page.get("meta", {}).get("next_token")
         if not stream.token:
             # A catch-up has seen nothing that came after its first page.

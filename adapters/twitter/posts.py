@@ -23,6 +23,7 @@ POST_FIELDS = [
     "note_tweet",
     "referenced_tweets",
 ]
+RENAMED = {"note_tweet": "note_post", "referenced_tweets": "referenced_posts"}
 USER_FIELDS = ["description", "public_metrics"]
 
 

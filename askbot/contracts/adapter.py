@@ -27,6 +27,7 @@ class Rules(Struct, frozen=True, kw_only=True):
     files: bool = False  # it passes on `Message.attachments`
     open_to_all: bool = False  # outsiders can read its public posts
     ask_price: float = 0.0  # dollars
+    audits_per_hour: int = 20  # stored posts to check in the background, if checking costs money
     keep_for: float = float("inf")  # the longest that its posts may be stored, in seconds
 
 

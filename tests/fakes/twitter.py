@@ -25,6 +25,11 @@ NOT_SUMMONED = "You can only reply to or quote posts where you are mentioned or 
 DUPLICATE = "You are not allowed to create a Tweet with duplicate content."
 PROBLEMS = "https://api.twitter.com/2/problems/"
 _MENTION = re.compile(r"(?<![A-Za-z0-9_!#$%&*@＠])[@＠]([A-Za-z0-9_]{1,15})")
+_RENAMED = {
+    "edit_history_tweet_ids": "edit_history_post_ids",
+    "note_tweet": "note_post",
+    "referenced_tweets": "referenced_posts",
+}
 _ALWAYS = ("id", "text", "edit_history_tweet_ids")
 
 
@@ -73,6 +78,8 @@ class FakeX(FakeServer):
         self.page_size = 100
         self.enterprise = False  # such plans may reply to anyone
         self.access_level = "read-write"
+        self.old_names = "accepted"  # or "refused" or "ignored", by description 2.167
+        self.incomplete = {}  # a post's id, and the field that it is served without
         self.bot = self.add_user(BOT)
 
     @property
@@ -136,6 +143,10 @@ class FakeX(FakeServer):
         async def handler(request):
             if not self._is_genuine(request):
                 return problem(401, "Unauthorized")
+            if self.old_names == "refused" and "tweet.fields" in request.query:
+                return problem(
+                    400, "The query parameter [tweet.fields] is not one of [post.fields]"
+                )
             result = handle(request[CALL], *request.match_info.values())
             response = result if isinstance(result, web.Response) else web.json_response(result)
             response.headers["x-access-level"] = self.access_level
@@ -188,8 +199,16 @@ class FakeX(FakeServer):
         if tweet.parent:
             row["referenced_tweets"] = [{"type": "replied_to", "id": tweet.parent.id}]
             row["in_reply_to_user_id"] = tweet.parent.author.id
-        asked = (*_ALWAYS, *call.query.get("tweet.fields", "").split(","))
-        return {key: value for key, value in row.items() if key in asked}
+        row.pop(self.incomplete.get(tweet.id), None)
+        names, parameter = {}, "tweet.fields"
+        if self.old_names != "accepted":
+            names, parameter = _RENAMED, "post.fields"
+        asked = call.query.get(parameter, "").split(",")
+        return {
+            names.get(key, key): value
+            for key, value in row.items()
+            if key in _ALWAYS or names.get(key, key) in asked
+        }
 
     def _list(self, call, wanted, keep=None):
         query = call.query

@@ -11,7 +11,6 @@ from askbot.loop.monitor.store import ingest
 
 from . import erasure
 
-AUDITS = 20  # posts an hour: half from those that answers cite, half from the last week
 KEEP_MATCHES = WEEK  # beyond their use, for the console's funnel
 
 
@@ -21,12 +20,14 @@ async def upkeep(loop: Loop, name: str) -> None:
         return
     account, now = loop.accounts[name], loop.clock()
     rng = np.random.default_rng([loop.seed, int(now)])
-    cited = await loop.ledger.read(replies.latest_posts, name, now - 30 * DAY, 10 * AUDITS)
-    sample = [cited[i] for i in rng.permutation(len(cited))[: AUDITS // 2]]
+    # Half are posts that answers cite, and the rest are from the last week.
+    audits = account.adapter.rules.audits_per_hour
+    cited = await loop.ledger.read(replies.latest_posts, name, now - 30 * DAY, 10 * audits)
+    sample = [cited[i] for i in rng.permutation(len(cited))[: audits // 2]]
     async with account.cache.history(now) as history:
         await loop.compute(lambda: warm(history))
         view = history.everything()
-        sample += view.posts(rng.permutation(view.recent(now - WEEK))[: AUDITS - len(sample)])
+        sample += view.posts(rng.permutation(view.recent(now - WEEK))[: audits - len(sample)])
     account.cache.looked_up.clear()
     try:
         if sample:

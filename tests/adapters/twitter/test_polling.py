@@ -242,8 +242,41 @@ async def test_a_days_audits_use_a_small_share_of_the_budget(x, driver, start):
     x.clock.now += DAY
     driver.host.spent = 0
     for hour in range(24):
-        await bot.adapter.audit(known[4 * hour :][:20])
+        await bot.adapter.audit(known[4 * hour :][: bot.adapter.rules.audits_per_hour])
     assert 0.3 <= driver.host.spent <= 0.4
+
+
+async def test_an_audit_checks_every_post_that_it_is_given(x, start):
+    bot = await start()
+    written = [x.add_post("bob", "airport") for _ in range(8)]
+    known = (await bot.catch_up()).posts
+    await bot.restart()
+    x.delete(written[-1])
+    assert (await bot.adapter.audit(known)).deleted == [written[-1].id]
+
+
+@pytest.mark.parametrize("old_names", ["refused", "ignored"])
+async def test_renamed_fields_are_read(x, start, old_names):
+    x.spec, x.old_names = None, old_names
+    bot = await start()
+    first = x.add_post("alice", "@askbot hello")
+    long = x.reply(first, "bob", "@askbot " + "very " * 70 + "slow")
+    x.edit(first, "@askbot hello again")
+    posts = {post.id: post for post in (await bot.catch_up()).posts}
+    assert posts[first.id].text == "hello again"
+    assert (posts[long.id].reply_to, posts[long.id].text[-4:]) == (first.id, "slow")
+
+
+@pytest.mark.parametrize("field", ["author_id", "created_at", "text"])
+async def test_an_incomplete_post_stalls_nothing(x, start, field):
+    bot = await start()
+    x.spec = None
+    x.add_post("alice", "@askbot please stop asking me")
+    bad = x.add_post("bob", "@askbot hello")
+    x.incomplete[bad.id] = field
+    batch = await bot.adapter.poll(bot.cursor)
+    assert [post.text for post in batch.posts] == ["please stop asking me"]
+    assert bad.id in batch.gap
 
 
 async def test_a_flood_stops_searching_first_and_never_passes_the_budget(x, driver, start):

@@ -139,3 +139,19 @@ async def test_no_key_is_in_any_log_or_error(x, start, caplog):
     assert "Making API request" in caplog.text
     shown = f"{failure.value} {caplog.text} {bot.adapter.options!r}"
     assert not [key for key in KEYS.values() if key in shown]
+
+
+async def test_what_was_sent_is_read_back_from_the_timeline(x, driver, start):
+    bot = await start()
+    x.add_post("askbot", "Long ago", at=x.clock() - 600)
+    ask = await bot.draft_ask()
+    receipt, call = await bot.send(ask), x.add_post("askbot", "How long was the wait?")
+    x.page_size, driver.host.spent = 1, 1.95  # past the share of the budget for sending
+    first = await bot.adapter.sent_since(x.clock() - 60, None)
+    second = await bot.adapter.sent_since(x.clock() - 60, first.cursor)
+    assert second.cursor is None
+    found = [
+        (t.purpose, t.to, t.reply_to, t.receipt.post) for t in (*first.messages, *second.messages)
+    ]
+    assert found == [("notice", None, None, call.id), ("ask", ask.to, ask.reply_to, receipt.post)]
+    assert second.messages[0].receipt == receipt
