@@ -11,7 +11,7 @@ from uuid import uuid4
 from askbot.config.loading import load_settings
 from askbot.config.settings import Settings
 from askbot.contracts.answers import Answer
-from askbot.contracts.desk import Request
+from askbot.contracts.desk import OPERATOR, Request
 from askbot.contracts.errors import AskbotError
 from askbot.contracts.messages import Message
 from askbot.contracts.model import ResponseModel
@@ -49,7 +49,7 @@ class Bot:
         source: str = "",
         runner: Callable[[Loop], LiveRunner] = LiveRunner,
     ) -> None:
-        self._runner = runner
+        self.settings, self._runner = settings, runner
         self._listen = listen and not dry_run  # an event that is acknowledged must be kept
         self._cleanup = AsyncExitStack()
         stored = ledger = Ledger(
@@ -65,7 +65,7 @@ class Bot:
             clock=clock or time.time,
             seed=seed,
             model=None if model is None else load_model(model),
-            simulated=clock is not None,
+            inline=clock is not None,
             meter=stored,
             source=source,
         )
@@ -73,11 +73,12 @@ class Bot:
         if dry_run:
             stored.copy_to(ledger)
         self.loop.run_campaigns, self.loop.rehearse = campaigns, dry_run
-        self.desk = DeskService(self.loop)
+        self.desk = DeskService(self.loop, OPERATOR)
         self.simulation = SimulatedRunner(self.loop, clock) if clock else None
         self._running = False
-        for account in self.loop.accounts.values():
-            self._cleanup.push_async_callback(account.adapter.close)
+        self.adapters = {name: account.adapter for name, account in self.loop.accounts.items()}
+        for adapter in self.adapters.values():
+            self._cleanup.push_async_callback(adapter.close)
 
     @classmethod
     def from_config(cls, path: str | Path = "askbot.toml", **options: Any) -> Self:

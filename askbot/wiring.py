@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import BaseModel, SecretStr
 
 from askbot.config.explain import validate
-from askbot.config.plugins import load_answer_kind, load_plugin, load_strategy
+from askbot.config.plugins import load_plugin
 from askbot.config.settings import Campaign, Settings
 from askbot.contracts.adapter import Adapter, Interest
 from askbot.contracts.desk import spec_name
@@ -36,7 +36,7 @@ def wire(
     clock: Clock = time.time,
     seed: int | None = None,
     model: ResponseModel | None = None,
-    simulated: bool = False,
+    inline: bool = False,
     meter: Ledger | None = None,
     source: str = "",
 ) -> Loop:
@@ -49,12 +49,10 @@ def wire(
         values, key = account.model_extra or {}, f"{where}accounts.{name}"
         options = validate(kind.Options, values, key, also=type(account).model_fields)
         interests = [_interest(*item) for item in theirs.items()]
-        host = LedgerHost(
-            name, interests, meter or ledger, clock, 0 if simulated else _LONGEST_SLEEP
-        )
+        host = LedgerHost(name, interests, meter or ledger, clock, 0 if inline else _LONGEST_SLEEP)
         adapter: Adapter = kind(options, host)
         keep_for = min(settings.keep_posts, adapter.rules.keep_for)
-        cache = HistoryCache(name, ledger, model or load_model(account.model), keep_for, simulated)
+        cache = HistoryCache(name, ledger, model or load_model(account.model), keep_for, inline)
         watcher = Watcher({key: campaign.watch for key, campaign in theirs.items()})
         accounts[name] = Account(name, adapter, cache, watcher)
         hidden += _secrets_in(options)
@@ -68,21 +66,20 @@ def wire(
         accounts,
         Links(settings.links, accounts),
         seed=secrets.randbits(32) if seed is None else seed,
-        simulated=simulated,
+        inline=inline,
         secrets=tuple(sorted((text for text in hidden if len(text) > 3), key=len, reverse=True)),
     )
     for key, goal in (("requests", settings.requests), *_campaign_keys(settings)):
-        load_strategy(goal.strategy, f"{where}{key}.strategy")
-        load_answer_kind(goal.answer, f"{where}{key}.answer")
-        if spec_name(goal.answer) == "choice" and len(goal.choices) < 2 and key != "requests":
-            raise InputError(f"{where}{key}.choices: list at least two to choose from")
+        loop.plugins.store("strategies", goal.strategy, f"{where}{key}.strategy")
+        loop.plugins.store("answers", goal.answer, f"{where}{key}.answer")
     for name, campaign in settings.campaigns.items():
-        key = f"{where}campaigns.{name}.question"
-        compile_question(campaign.question, QUESTION_VARIABLES, key)
+        key = f"{where}campaigns.{name}"
+        compile_question(campaign.question, QUESTION_VARIABLES, f"{key}.question")
         try:
-            campaigns.check_length(loop, name)
+            campaigns.check(loop, name)
         except InputError as error:
-            raise InputError(f"{key}: {error}") from None
+            field = "" if str(error).startswith("choices:") else "question: "
+            raise InputError(f"{key}.{field}{error}") from None
     return loop
 
 

@@ -9,6 +9,8 @@ import subprocess
 import sys
 import sysconfig
 import venv
+from graphlib import TopologicalSorter
+from importlib.util import resolve_name
 from pathlib import Path
 
 import pytest
@@ -34,11 +36,15 @@ LAYERS = [
 FOR_PLUGINS = {"contracts", "history", "reading", "models"}
 
 
-def imported(path):
-    """The askbot packages that a module imports when it runs."""
+def runtime_nodes(path):
     tree = ast.parse(path.read_text(encoding="utf-8"))
     tree.body = [top for top in tree.body if not ast.unparse(top).startswith("if TYPE_CHECKING")]
-    for node in ast.walk(tree):
+    return ast.walk(tree)
+
+
+def imported(path):
+    """The askbot packages that a module imports when it runs."""
+    for node in runtime_nodes(path):
         names = [node.module or ""] if isinstance(node, ast.ImportFrom) else []
         names += [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
         yield from (name.split(".")[1] for name in names if name.startswith("askbot."))
@@ -56,6 +62,37 @@ def test_imports_point_down():
         for package in set(imported(path)) - below
     }
     assert upward == set()
+
+
+def test_no_modules_import_each_other():
+    folders = {"askbot": "", "adapters": "askbot.", "plugins": "askbot."}
+    paths = {
+        prefix + ".".join(path.relative_to(ROOT).with_suffix("").parts): path
+        for folder, prefix in folders.items()
+        for path in (ROOT / folder).rglob("*.py")
+    }
+    graph = {name: set() for name in paths}
+    for name, path in paths.items():
+        for node in runtime_nodes(path):
+            if isinstance(node, ast.ImportFrom):
+                module = resolve_name(
+                    "." * node.level + (node.module or ""), name.rpartition(".")[0]
+                )
+                for alias in node.names:
+                    candidates = f"{module}.{alias.name}", module, f"{module}.__init__"
+                    graph[name].update([one for one in candidates if one in paths][:1])
+    assert len(list(TopologicalSorter(graph).static_order())) == len(paths)
+
+
+def test_the_ways_in_use_the_desk_and_never_the_loop_or_the_ledger():
+    reaching = {
+        str(path.relative_to(ROOT))
+        for folder in ("askbot/cli", "askbot/web", "adapters")
+        for path in (ROOT / folder).rglob("*.py")
+        if {"loop", "ledger"} & set(imported(path))
+        or re.search(r"\b(bot|desk)\._?loop\b", path.read_text(encoding="utf-8"))
+    }
+    assert reaching == set()
 
 
 @pytest.fixture(scope="module")

@@ -19,11 +19,7 @@ def attach(app: AsyncApp, bot: Any, command: str | None = None, account: str | N
     """
     if not isinstance(app, AsyncApp):
         raise InputError("attach needs an AsyncApp, from slack_bolt.async_app")
-    adapters = {
-        name: each.adapter
-        for name, each in bot.loop.accounts.items()
-        if isinstance(each.adapter, SlackAdapter)
-    }
+    adapters = {name: one for name, one in bot.adapters.items() if isinstance(one, SlackAdapter)}
     if not adapters:
         raise InputError('the bot has no account with adapter = "slack"; add one under [accounts]')
     if account is None and len(adapters) == 1:

@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Awaitable, Callable
 
-from msgspec.structs import replace
 from slack_sdk.webhook.async_client import AsyncWebhookClient
 
 from askbot.contracts.adapter import Batch
@@ -152,7 +151,7 @@ class Interactions:
         )
         inquiry = await self._request(who, request)
         try:
-            state = (await self.desk.inquiry(inquiry, who)).state
+            state = (await self.desk.for_member(who).inquiry(inquiry)).state
         except NotAllowed:
             return "Someone has asked me about that already. The answer goes in its thread."
         if state not in (*UNDER_WAY, "waiting"):
@@ -173,14 +172,14 @@ class Interactions:
         """The desk judges the requester by their profile, so it gets today's."""
         profile = await self._workspace.profile(who.person)
         await self.desk.ingest(self.account, Batch(people=[profile]))
-        return await self.desk.request(replace(request, requester=who))
+        return await self.desk.for_member(who).request(request)
 
     async def _button(self, who: Who, body: Json) -> str:
         action = body["actions"][0]
         name = action_name(action["action_id"])
         value = (action.get("selected_option") or action).get("value", "")
         if name == "edit":
-            inquiry = await self.desk.inquiry(int(value), who)
+            inquiry = await self.desk.for_member(who).inquiry(int(value))
             form = forms.revision(inquiry, self.desk.strategies(), self.account)
         elif name == "suggest":
             form = forms.suggestion(value)
@@ -218,7 +217,7 @@ class Interactions:
             revision = forms.revised(view, self.account)
         except forms.BadField as bad:
             return forms.error(view, str(bad), bad.field)
-        await self.desk.revise(int(view["private_metadata"]), revision, who)
+        await self.desk.for_member(who).revise(int(view["private_metadata"]), revision)
         return ""
 
     async def _words(self, text: str) -> str:

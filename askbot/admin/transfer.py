@@ -7,6 +7,7 @@ from pathlib import Path
 
 from msgspec import DecodeError, Struct, json
 
+from askbot.bot import Bot
 from askbot.contracts.adapter import Batch
 from askbot.contracts.errors import AccountUnusable, InputError, PlatformError, no_such
 from askbot.contracts.time import DAY
@@ -36,13 +37,14 @@ def _account(loop: Loop, name: str) -> Account:
 
 
 async def import_history(
-    loop: Loop,
+    bot: Bot,
     account: str,
     path: Path,
     renames: Mapping[str, str] | None = None,
     private: Collection[str] = (),
 ) -> Imported:
     """Importing again changes nothing, so one that stopped part way is simply repeated."""
+    loop = bot.loop
     if not _account(loop, account).adapter.rules.profiling:
         raise InputError(
             f"--account: the platform of '{account}' forbids keeping people's histories"
@@ -72,8 +74,9 @@ class _Bookmark(Struct):
     sizes: list[int] = []
 
 
-async def fetch(loop: Loop, account: str, since: float, out: Path) -> int:
+async def fetch(bot: Bot, account: str, since: float, out: Path) -> int:
     """Save public posts to a folder or a `.jsonl` file. Run again, it goes on where it stopped."""
+    loop = bot.loop
     adapter = _account(loop, account).adapter
     if not adapter.rules.trainable:
         raise InputError(f"--account: the platform of '{account}' forbids archives to train on")

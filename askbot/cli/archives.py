@@ -69,7 +69,7 @@ def import_(
         done = with_idle_bot(
             config,
             lambda bot: transfer.import_history(
-                bot.loop, account, history, parse_renames(renames), private or ()
+                bot, account, history, parse_renames(renames), private or ()
             ),
         )
     if as_json:
@@ -101,5 +101,5 @@ def fetch(
         raise InputError(f"--since {since}: write the date like 2026-01-31") from None
     moment = start.replace(tzinfo=start.tzinfo or UTC).timestamp()
     with progress("Fetching"):
-        posts = with_idle_bot(config, lambda bot: transfer.fetch(bot.loop, account, moment, out))
+        posts = with_idle_bot(config, lambda bot: transfer.fetch(bot, account, moment, out))
     say(f"Saved {count(posts, 'post')} to {out}.")

@@ -1,6 +1,6 @@
 """One inquiry in the terminal: who was asked and why, what came back, and the answer."""
 
-from askbot.contracts.time import say_span
+from askbot.config.plugins import kind_named
 from askbot.contracts.views import InquiryView, ReplyView
 from askbot.contracts.wording import count, excerpt
 
@@ -56,9 +56,7 @@ def _who(reply: ReplyView) -> str:
 
 
 def _read(view: InquiryView, reply: ReplyView) -> str:
-    if reply.reading is None or view.kind == "text":
+    kind = kind_named(view.kind)
+    if reply.reading is None or kind.in_words:
         return reply.intent or "unread"
-    value = reply.reading.value
-    if view.kind == "duration":
-        return say_span(float(value))
-    return f"{value if isinstance(value, str) else format(value, 'g')} {reply.reading.unit}".strip()
+    return kind.say(reply.reading.value, reply.reading.unit)

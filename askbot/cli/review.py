@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from askbot.contracts.errors import InputError, no_such
+from askbot.contracts.errors import InputError
 from askbot.contracts.time import iso
 from askbot.contracts.wording import count, excerpt
 
@@ -40,16 +40,8 @@ def list_held(
     if context.invoked_subcommand is None:
         from askbot.bot import with_idle_bot
 
-        queue = with_idle_bot(config, lambda bot: _queue(bot, campaign))
+        queue = with_idle_bot(config, lambda bot: bot.desk.review_queue(campaign))
         print_json(queue) if as_json else _print_queue(queue)
-
-
-async def _queue(bot: "Bot", campaign: str | None) -> "Queue":
-    from askbot.desk.review import queue
-
-    if campaign and campaign not in (known := bot.loop.settings.campaigns):
-        raise InputError(f"--campaign: {no_such('campaign', campaign, known)}")
-    return await bot.loop.ledger.read(queue, bot.loop, campaign)
 
 
 def _print_queue(queue: "Queue") -> None:
@@ -99,7 +91,7 @@ def _add_decision(name: str, verdict: "Verdict", lists: tuple[str, ...], about: 
         async def work(bot: "Bot") -> None:
             named = items
             if not named:
-                queue = await _queue(bot, campaign)
+                queue = await bot.desk.review_queue(campaign)
                 named = [held.item for kind in lists for held in getattr(queue, kind)]
             await _decide(bot, verdict, named)
 

@@ -55,7 +55,7 @@ class _Redacting(logging.Formatter):
 def log_to_terminal(bot: Bot, level: int) -> None:
     """Libraries log only their warnings: at debug level they print tokens and people's messages."""
     handler = logging.StreamHandler()
-    handler.setFormatter(_Redacting(bot.loop.redact))
+    handler.setFormatter(_Redacting(bot.desk.redact))
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
     log.setLevel(level)
 
@@ -64,7 +64,7 @@ async def run_bot(
     config: Path, dry_run: bool, verbose: bool, console: bool = True, **options: Any
 ) -> None:
     def show(account: str, message: Message) -> None:
-        text = bot.loop.accounts[account].adapter.render(message) if account else message.plain
+        text = bot.adapters[account].render(message) if account else message.plain
         place = (
             f"privately to {message.to}" if message.direct else f"in {message.channel or 'public'}"
         )
@@ -75,7 +75,7 @@ async def run_bot(
         config, campaigns=True, listen=True, dry_run=show if dry_run else None, **options
     )
     log_to_terminal(bot, logging.DEBUG if verbose else logging.INFO)
-    settings = bot.loop.settings
+    settings = bot.settings
     async with AsyncExitStack() as stack:
         stack.push_async_callback(bot.aclose)
         listener = None

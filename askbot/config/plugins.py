@@ -44,7 +44,8 @@ def load_plugin(group: Group, name: object, where: str = "") -> Any:
         raise InputError(f"{prefix}the {_NOUNS[group]} '{name}' did not load: {error}") from error
 
 
-def _build(group: Group, spec: object, where: str) -> Any:
+def build_plugin(group: Group, spec: object, where: str = "") -> Any:
+    """The plugin that a name or a table describes, or a plugin object as it is."""
     if isinstance(spec, Options):
         return spec
     if not isinstance(spec, Mapping):
@@ -55,12 +56,12 @@ def _build(group: Group, spec: object, where: str) -> Any:
 
 
 def load_strategy(spec: "StrategySpec", where: str = "") -> "Strategy":
-    strategy: Strategy = _build("strategies", spec, where)
+    strategy: Strategy = build_plugin("strategies", spec, where)
     return strategy
 
 
 def load_answer_kind(spec: "str | Mapping[str, Any] | AnswerKind", where: str = "") -> "AnswerKind":
-    kind: AnswerKind = _build("answers", spec, where)
+    kind: AnswerKind = build_plugin("answers", spec, where)
     return kind
 
 
@@ -68,8 +69,16 @@ def load_encoder(spec: "str | Mapping[str, Any] | Encoder", where: str = "") -> 
     """None for the name `none`, which means searching by words alone."""
     if (spec.get("name") if isinstance(spec, Mapping) else spec) == "none":
         return None
-    encoder: Encoder = _build("encoders", spec, where)
+    encoder: Encoder = build_plugin("encoders", spec, where)
     return encoder
+
+
+@cache
+def kind_named(name: str) -> "AnswerKind":
+    """An answer kind with no options set, to word stored values. One that is gone reads as text."""
+    plugin = load_plugin("answers", name if name in installed("answers") else "text")
+    kind: AnswerKind = plugin.model_construct()
+    return kind
 
 
 def plugin_name(group: Group, plugin: object) -> str:

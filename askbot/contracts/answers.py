@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import Literal
+from typing import Any, ClassVar, Literal
 
 from msgspec import Struct, field
 
@@ -79,6 +79,18 @@ class Answer(Struct, frozen=True, kw_only=True):
 
 class AnswerKind(Options):
     """An answer kind's fields are its options."""
+
+    in_words: ClassVar[bool] = False  # a reply's value is its author's own words
+    reusable: ClassVar[bool] = False  # an earlier answer to the same question still holds
+    needs_choices: ClassVar[bool] = False  # a question without two `options` is refused
+
+    def options(self, question: Question) -> Sequence[str]:
+        """The replies that can be given with one tap. `read` must read each."""
+        return ()
+
+    def say(self, value: Any, unit: str) -> str:
+        """A value as a person would put it."""
+        return value if isinstance(value, str) else f"{value:,.6g} {unit}".strip()
 
     @abstractmethod
     def read(self, text: str, question: Question) -> Reading | None:

@@ -1,7 +1,8 @@
 """The one protocol through which the command line, the console, Slack and host programs act."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Protocol
+from enum import Enum
+from typing import TYPE_CHECKING, Any, Final, Protocol
 
 from msgspec import Struct
 
@@ -13,6 +14,15 @@ if TYPE_CHECKING:
 
 PluginSpec = str | Mapping[str, Any]
 """A plugin's name, or a table of its `name` and options."""
+
+
+class Operator(Enum):
+    OPERATOR = "operator"
+
+
+OPERATOR: Final = Operator.OPERATOR
+Principal = Operator | Who
+"""Whom a desk acts for: the operator, or one member."""
 
 
 def spec_name(spec: PluginSpec) -> str:
@@ -34,7 +44,7 @@ class Request(Struct, frozen=True, kw_only=True):
 
     key: str  # the same for a redelivered event or a double click, which then opens nothing new
     question: str
-    requester: Who | None = None  # None is the operator
+    requester: Who | None = None  # a member's desk fills it in
     place: Place | None = None
     origin: str | None = None  # the post that holds the question, if there is one
     author: str | None = None  # who wrote that post, if not the requester; never asked
@@ -61,10 +71,14 @@ class Revision(Struct, frozen=True, kw_only=True):
 
 
 class Desk(Protocol):
-    """`by` is who acts; None is the operator. A refusal is `NotAllowed`, in words for them.
+    """It acts for one principal. A refusal is `NotAllowed`, in words for them.
 
-    Every call is safe to repeat, and returns once its effect is stored.
+    Every call is safe to repeat, and returns once its effect is stored. Where a call names a
+    person, a member may name only themselves.
     """
+
+    def for_member(self, who: Who) -> "Desk":
+        """The desk through which to do whatever a member asks for."""
 
     async def ingest(self, account: str, batch: "Batch") -> None:
         """Store pushed news. Acknowledge an event only after this returns."""
@@ -72,18 +86,16 @@ class Desk(Protocol):
     async def request(self, request: Request) -> int:
         """Open an inquiry and return its id. The loop does the rest, in the request's place."""
 
-    async def inquiry(self, inquiry: int, by: Who | None = None) -> InquiryView:
+    async def inquiry(self, inquiry: int) -> InquiryView:
         """For its requester and the operator alone."""
 
-    async def revise(self, inquiry: int, revision: Revision, by: Who | None = None) -> None: ...
+    async def revise(self, inquiry: int, revision: Revision) -> None: ...
 
     async def press(self, by: Who, name: str, value: str) -> str:
         """Act on a button; the result is a line to show to `by` alone, or empty.
 
-        On a request, with the inquiry's id: `proceed`, `cancel`, `helpful`, `unhelpful`.
-        On an ask, with its key: `pass`, `stop`. On a reply that fits two asks: `attach`.
-        Two buttons need a form, which the surface shows: `edit` (the inquiry's id) leads to
-        `revise`, and `suggest` (the ask's key) to `refer`.
+        `askbot.loop.collect.buttons` lists them. Two lead to a form, where the platform has
+        forms: `edit` (the inquiry's id) to `revise`, and `suggest` (the ask's key) to `refer`.
         """
 
     async def refer(self, by: Who, ask: str, person: str) -> None:

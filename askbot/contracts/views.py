@@ -37,6 +37,18 @@ MessageState = Literal[
 PENDING: tuple[MessageState, ...] = ("proposed", "queued")
 OUT: tuple[MessageState, ...] = ("claimed", "sent", "unknown", "drafted")
 
+Withheld = Literal[
+    "unsure",  # the reader cannot tell what it is
+    "unreadable",  # it answers, but no value can be read from it
+    "foreign",
+    "maybe-stop",
+    "own question",  # it may be a question or a matter of their own
+    "late",  # it came long after the close, and not in the ask's thread
+    "two asks",
+    "private",  # its author wants it kept back
+]
+"""Why a reply is not shared. All but `private` wait for its author's word."""
+
 
 class AskView(Struct, frozen=True, kw_only=True):
     id: int

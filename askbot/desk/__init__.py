@@ -1,1 +1,1 @@
-"""What people may do and see. `front.DeskService` acts; `status` needs only a ledger."""
+"""What people may do and see: the only way into the loop. Start at `service.DeskService`."""

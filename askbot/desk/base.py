@@ -3,34 +3,56 @@
 from collections.abc import Callable
 from typing import TypeVar
 
+from askbot.contracts.desk import OPERATOR, Principal
 from askbot.contracts.errors import InputError, NotAllowed, no_such
 from askbot.contracts.records import Post, Who
 from askbot.contracts.strategy import Pick
-from askbot.contracts.views import LARGEST_ID
-from askbot.ledger import Connection, inquiries, outbox
+from askbot.ledger import Connection, outbox
 from askbot.ledger.inquiries import Case
 from askbot.ledger.rows import Inquiry
 from askbot.loop.ask import compose
 from askbot.loop.ask.gate import Gate
 from askbot.loop.ask.notes import profile
 from askbot.loop.context import Loop
+from askbot.loop.inquiry.requester import own_case
 from askbot.loop.recommend.pool import barred
 
 T = TypeVar("T")
 
 
 class DeskBase:
-    def __init__(self, loop: Loop) -> None:
-        self.loop = loop
+    def __init__(self, loop: Loop, principal: Principal) -> None:
+        self._loop, self.principal = loop, principal
+        self.settings, self.now = loop.settings, loop.clock
+        self.describe, self.redact = loop.describe, loop.redact
+
+    def _check_operator(self) -> None:
+        if self.principal != OPERATOR:
+            raise NotAllowed("Only the operator can do that.")
+
+    def _check_self(self, who: Who) -> None:
+        if self.principal not in (OPERATOR, who):
+            raise NotAllowed("Only they can do that.")
+
+    def _case(self, db: Connection, inquiry: int) -> Case:
+        return own_case(db, inquiry, self.principal)
+
+    async def _operate(self, work: Callable[[Connection], T]) -> T:
+        self._check_operator()
+        return await self._act(work)
+
+    async def _act_for(self, who: Who, work: Callable[[Connection], T]) -> T:
+        self._check_self(who)
+        return await self._act(work)
 
     async def _act(self, work: Callable[[Connection], T]) -> T:
-        result = await self.loop.ledger.write(work)
-        self.loop.nudge()
+        result = await self._loop.ledger.write(work)
+        self._loop.nudge()
         return result
 
     def _check_account(self, account: str) -> None:
-        if account not in self.loop.accounts:
-            raise InputError(no_such("account", account, self.loop.accounts))
+        if account not in self._loop.accounts:
+            raise InputError(no_such("account", account, self._loop.accounts))
 
     def _choose(
         self,
@@ -44,7 +66,7 @@ class DeskBase:
         question: str | None = None,
     ) -> None:
         """A person's own choice of whom to ask passes the same gate as a strategy's."""
-        loop, person = self.loop, profile(db, who)
+        loop, person = self._loop, profile(db, who)
         if who.account not in inquiry.brief.accounts or who == inquiry.requester:
             raise NotAllowed(f"{person.label} can't be asked this question.")
         gate = Gate(db, loop.settings, who.account, [who.person], loop.clock())
@@ -63,12 +85,3 @@ class DeskBase:
             question=question,
         )
         compose.propose(db, loop, inquiry, recipient, held)
-
-
-def case_for(db: Connection, inquiry: int, by: Who | None) -> Case:
-    case = inquiries.load(db, inquiry) if 0 < inquiry <= LARGEST_ID else None
-    if case is None:
-        raise NotAllowed("There is no such inquiry.")
-    if by is not None and by != case.inquiry.requester:
-        raise NotAllowed("Only the person who asked this question can do that.")
-    return case

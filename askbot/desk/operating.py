@@ -14,10 +14,11 @@ from askbot.ledger.rows import Incoming, Inquiry, Outgoing
 from askbot.loop.ask import compose
 from askbot.loop.context import digest
 from askbot.loop.inquiry import campaigns
-from askbot.loop.inquiry.requests import check_question
+from askbot.loop.inquiry.lifecycle import Move, move
+from askbot.loop.inquiry.validation import check_question
 from askbot.loop.monitor.store import refresh_profiles
 
-from .base import DeskBase, case_for
+from .base import DeskBase
 
 
 class Operating(DeskBase):
@@ -28,39 +29,39 @@ class Operating(DeskBase):
             row, case = self._reword(db, message, question)
             if row.purpose == "ask" and (why := no_room(case)):
                 raise NotAllowed(f"That can't be sent: {why}.")
-            outbox.change(db, row.id, state="queued", due_at=self.loop.clock())
+            outbox.change(db, row.id, state="queued", due_at=self.now())
 
-        await self._act(approve)
+        await self._operate(approve)
 
     async def reword(self, message: int, question: str) -> None:
         """Change a held ask's or call's question, and keep holding it."""
-        await self._act(lambda db: self._reword(db, message, question))
+        await self._operate(lambda db: self._reword(db, message, question))
 
     def _reword(self, db: Connection, message: int, question: str | None) -> tuple[Outgoing, Case]:
         row = _held(db, message, "proposed")
-        case = case_for(db, row.inquiry or 0, None)
-        if case.inquiry.state != "open" or self.loop.clock() >= row.expires_at:
+        case = self._case(db, row.inquiry or 0)
+        if case.inquiry.state != "open" or self.now() >= row.expires_at:
             raise NotAllowed("That has gone stale, or is its requester's to approve.")
         if question is not None and check_question(question) != row.question.strip():
-            compose.reword(db, self.loop, case.inquiry, row, check_question(question))
+            compose.reword(db, self._loop, case.inquiry, row, check_question(question))
         return row, case
 
     async def reject(self, message: int) -> None:
         def reject(db: Connection) -> None:
             row = _held(db, message, "proposed", "queued", "drafted")
             outbox.withdraw(db, row, "rejected", "the operator rejected it")
-            inquiries.wake(db, row.inquiry, self.loop.clock())
+            inquiries.wake(db, row.inquiry, self.now())
 
-        await self._act(reject)
+        await self._operate(reject)
 
     async def mark_sent(self, message: int) -> None:
         """A person has sent a draft."""
         sent = {"state": "sent", "note": "sent by hand", "receipt": None}
-        await self._act(lambda db: outbox.change(db, _held(db, message, "drafted").id, **sent))
+        await self._operate(lambda db: outbox.change(db, _held(db, message, "drafted").id, **sent))
 
     async def open_inquiry(self, campaign: str, subject: str = "") -> None:
         """Open a campaign's inquiry now, without waiting for its schedule."""
-        settings = self.loop.settings.campaigns.get(campaign)
+        settings = self.settings.campaigns.get(campaign)
         if settings is None or subject not in settings.subjects:
             raise InputError(f"no campaign called '{campaign}' has the subject '{subject}'")
 
@@ -69,19 +70,20 @@ class Operating(DeskBase):
                 raise NotAllowed("That campaign is paused. Resume it first.")
             if any(row.state == "open" for row in listings.series(db, campaign, subject, 1)):
                 raise NotAllowed("An inquiry on that is open already.")
-            campaigns.by_hand(db, self.loop, campaign, subject)
+            campaigns.by_hand(db, self._loop, campaign, subject)
 
-        await self._act(open_one)
+        await self._operate(open_one)
 
     async def ask(
         self, inquiry: int, who: Who, post: str | None = None, question: str | None = None
     ) -> None:
         """Ask one person by hand, about a post of theirs and in other words if need be."""
+        self._check_operator()
         self._check_account(who.account)
-        await refresh_profiles(self.loop, who.account, [who.person])
+        await refresh_profiles(self._loop, who.account, [who.person])
 
         def ask_them(db: Connection) -> None:
-            case, now = case_for(db, inquiry, None), self.loop.clock()
+            case, now = self._case(db, inquiry), self.now()
             if case.inquiry.state != "open" or now >= case.inquiry.deadline:
                 raise NotAllowed("That inquiry is not open.")
             if why := no_room(case):
@@ -97,22 +99,22 @@ class Operating(DeskBase):
             self._choose(db, case.inquiry, who, reason, held=False, post=theirs, question=wording)
             inquiries.wake(db, inquiry, now)
 
-        await self._act(ask_them)
+        await self._operate(ask_them)
 
     async def correct(self, reply_id: int, value: str) -> None:
         """Say what a reply means, as a person would put it: `25 minutes`. Empty is no value."""
 
         def correct(db: Connection) -> None:
             reply = _filed(db, reply_id)
-            inquiry = case_for(db, reply.inquiry or 0, None).inquiry
-            reading = self.loop.kind(inquiry.brief).read(value, inquiry.question) if value else None
+            inquiry = self._case(db, reply.inquiry or 0).inquiry
+            reading = self._loop.kind(inquiry).read(value, inquiry.question) if value else None
             if value and reading is None:
                 raise InputError(f"no value can be read from {value!r}; put it as a reply would")
             intent = "answer" if reading and reply.intent != "stop" else reply.intent
             replies.change(db, reply.id, reading=reading, intent=intent, corrected=True)
             self._synthesize_again(db, reply)
 
-        await self._act(correct)
+        await self._operate(correct)
 
     async def exclude(self, reply_id: int, excluded: bool = True) -> None:
         def exclude(db: Connection) -> None:
@@ -120,12 +122,12 @@ class Operating(DeskBase):
             replies.change(db, reply.id, excluded=excluded)
             self._synthesize_again(db, reply)
 
-        await self._act(exclude)
+        await self._operate(exclude)
 
     def _synthesize_again(self, db: Connection, reply: Incoming) -> None:
         """The evidence has changed, so a summary that the operator wrote no longer stands."""
-        brief = case_for(db, reply.inquiry or 0, None).inquiry.brief
-        inquiries.wake(db, reply.inquiry, self.loop.clock(), brief=replace(brief, summary=None))
+        brief = self._case(db, reply.inquiry or 0).inquiry.brief
+        inquiries.wake(db, reply.inquiry, self.now(), brief=replace(brief, summary=None))
 
     async def release(
         self, inquiry: int, summary: str | None = None, seen: str | None = None
@@ -138,28 +140,27 @@ class Operating(DeskBase):
         def release(db: Connection) -> None:
             held, answer = self._summarize(db, inquiry, summary, seen)
             settled_early = (held.closed_at or held.deadline) < held.deadline
-            state = "answered" if answer.voices >= held.brief.want or settled_early else "partial"
-            inquiries.wake(db, inquiry, self.loop.clock(), state=state)
+            enough = answer.voices >= held.brief.want or settled_early
+            move(db, held, Move.ANSWER if enough else Move.FALL_SHORT, self.now())
 
-        await self._act(release)
+        await self._operate(release)
 
     async def summarize(self, inquiry: int, summary: str, seen: str | None = None) -> None:
         """Change a held answer's summary, and keep holding it."""
-        await self._act(lambda db: self._summarize(db, inquiry, summary, seen))
+        await self._operate(lambda db: self._summarize(db, inquiry, summary, seen))
 
     async def withhold(self, inquiry: int) -> None:
         """Deliver a held answer to nobody."""
 
         def withhold(db: Connection) -> None:
-            self._summarize(db, inquiry, None, None)
-            inquiries.wake(db, inquiry, self.loop.clock(), state="cancelled")
+            move(db, self._summarize(db, inquiry, None, None)[0], Move.CANCEL, self.now())
 
-        await self._act(withhold)
+        await self._operate(withhold)
 
     def _summarize(
         self, db: Connection, inquiry: int, summary: str | None, seen: str | None
     ) -> tuple[Inquiry, Answer]:
-        held = case_for(db, inquiry, None).inquiry
+        held = self._case(db, inquiry).inquiry
         if held.state != "review" or held.answer is None:
             raise NotAllowed("That answer is not waiting for review.")
         if seen not in (None, digest(held.answer.summary)):
@@ -167,8 +168,11 @@ class Operating(DeskBase):
         if summary is not None and (summary := summary.strip()) != held.answer.summary:
             if not 0 < len(summary) <= MAX_QUESTION:
                 raise InputError(f"a summary has from 1 to {MAX_QUESTION:,} characters")
-            brief, answer = (replace(one, summary=summary) for one in (held.brief, held.answer))
-            inquiries.wake(db, inquiry, self.loop.clock(), brief=brief, answer=answer)
+            brief, answer = (
+                replace(held.brief, summary=summary),
+                replace(held.answer, summary=summary),
+            )
+            inquiries.wake(db, inquiry, self.now(), brief=brief, answer=answer)
         return held, held.answer
 
     async def pause(self, name: str = marks.EVERYTHING) -> None:
@@ -179,7 +183,7 @@ class Operating(DeskBase):
         await self._switch(name, on=True)
 
     async def _switch(self, name: str, on: bool) -> None:
-        settings, now = self.loop.settings, self.loop.clock()
+        settings, now = self.settings, self.now()
         if name and name not in (known := [*settings.campaigns, *settings.accounts]):
             raise InputError(no_such("campaign or account", name, known))
 
@@ -194,7 +198,7 @@ class Operating(DeskBase):
                 outbox.wake_queued(db, now)
                 inquiries.wake_open(db, now)
 
-        await self._act(switch)
+        await self._operate(switch)
 
 
 def no_room(case: Case) -> str | None:

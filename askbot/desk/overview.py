@@ -10,7 +10,7 @@ from askbot.contracts.desk import spec_name
 from askbot.contracts.time import WEEK
 from askbot.contracts.views import ReplyView
 from askbot.ledger import Connection, accounts, listings, marks, people, tallies
-from askbot.ledger.rows import Inquiry
+from askbot.ledger.rows import Inquiry as Inquiry
 from askbot.ledger.tallies import Funnel, Tally
 from askbot.ledger.views import reply_view
 from askbot.loop.ask.gate import asks_left_today
@@ -57,6 +57,13 @@ class Alerts(Struct, frozen=True):
 
     stopped: bool
     held: int
+
+
+class Totals(Struct, frozen=True):
+    """For all time."""
+
+    funnels: dict[str, Funnel]  # by campaign; requests are under the empty name
+    inquiries: dict[str, int]  # by state
 
 
 def alerts(db: Connection, loop: Loop) -> Alerts:
@@ -114,9 +121,10 @@ def account_reports(db: Connection, loop: Loop) -> list[AccountReport]:
     return reports
 
 
-def totals(db: Connection) -> tuple[dict[str | None, Funnel], dict[str, int]]:
-    """For all time: each campaign's funnel, and how many inquiries are in each state."""
-    return tallies.funnels(db, 0.0), tallies.inquiries_by_state(db)
+def totals(db: Connection, loop: Loop) -> Totals:
+    counted = tallies.funnels(db, 0.0)
+    funnels = {name or "": counted.get(name, Funnel()) for name in (*loop.settings.campaigns, None)}
+    return Totals(funnels, tallies.inquiries_by_state(db))
 
 
 def inquiry_page(

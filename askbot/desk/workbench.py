@@ -19,7 +19,7 @@ from askbot.ledger.views import ask_view
 from askbot.loop.ask import compose
 from askbot.loop.ask.gate import About, Gate
 from askbot.loop.context import Loop
-from askbot.loop.inquiry.requests import check_question
+from askbot.loop.inquiry.validation import check_question
 from askbot.loop.recommend.pool import barred, without_profiling
 
 from .operating import no_room

@@ -56,7 +56,7 @@ _NEXT = union_all(
     ),
     select(func.min(marks.c.at)).where(_RECURRING),
 )
-_HUNGRY = select(func.min(inquiries.c.hungry_at)).where(inquiries.c.hungry_at.is_not(None))
+_WATCH_FROM = select(func.min(inquiries.c.watch_from)).where(inquiries.c.watch_from.is_not(None))
 
 
 def jobs(db: Connection, now: float) -> list[Job]:
@@ -68,9 +68,9 @@ def next_due(db: Connection) -> float:
     return min((at for at in db.scalars(_NEXT) if at is not None), default=float("inf"))
 
 
-def next_hungry(db: Connection) -> float:
+def next_watched(db: Connection) -> float:
     """From when some inquiry would act on a new candidate."""
-    return db.scalar(_HUNGRY) or float("inf")
+    return db.scalar(_WATCH_FROM) or float("inf")
 
 
 def postpone(db: Connection, job: Job, until: float, problem: str) -> None:

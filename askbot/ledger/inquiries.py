@@ -2,15 +2,17 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from typing import TypedDict, Unpack
 
 from msgspec.structs import replace
 from sqlalchemy import ColumnElement, Connection, bindparam, func, select
 
+from askbot.contracts.answers import Answer
 from askbot.contracts.records import Who
-from askbot.contracts.views import OUT, PENDING
+from askbot.contracts.views import OUT, PENDING, InquiryState
 
 from . import sql
-from .rows import REMOVED, Incoming, Inquiry, Outgoing
+from .rows import REMOVED, Brief, Incoming, Inquiry, Outgoing
 from .schema import inquiries, outbox, replies
 
 _now = bindparam("now", type_=inquiries.c.due_at.type)
@@ -19,10 +21,33 @@ _WAKE = (
     .where(inquiries.c.id == bindparam("row"))
     .values(due_at=_now, version=inquiries.c.version + 1)
 )
-_HUNGRY = select(
-    inquiries.c.id, inquiries.c.campaign, inquiries.c.subject, inquiries.c.hungry_at
-).where(inquiries.c.hungry_at.is_not(None), inquiries.c.due_at + 0 > inquiries.c.hungry_at)
+_SET_STATE = (
+    inquiries.update()
+    .where(inquiries.c.id == bindparam("row"), inquiries.c.state == bindparam("was"))
+    .values(version=inquiries.c.version + 1)
+)
+_WATCHING = select(
+    inquiries.c.id, inquiries.c.campaign, inquiries.c.subject, inquiries.c.watch_from
+).where(inquiries.c.watch_from.is_not(None), inquiries.c.due_at + 0 > inquiries.c.watch_from)
 _KEYS = select(inquiries.c.key).where(sql.among(inquiries.c.key, "keys"))
+
+
+class Changes(TypedDict, total=False):
+    """The columns that may change without a move. Only `loop.inquiry.lifecycle` sets the state."""
+
+    key: str
+    topic: str
+    requester: Who | None
+    audience: str
+    brief: Brief
+    deadline: float
+    due_at: float | None
+    watch_from: float | None
+    hold_until: float | None
+    closed_at: float | None
+    answer: Answer | None
+    shortfall: str | None
+    helpful: bool | None
 
 
 @dataclass(frozen=True)
@@ -63,16 +88,27 @@ def add(db: Connection, inquiry: Inquiry) -> Inquiry:
     return replace(inquiry, id=sql.insert(db, inquiries, inquiry))
 
 
-def change(db: Connection, inquiry: int, **values: object) -> None:
+def change(db: Connection, inquiry: int, **values: Unpack[Changes]) -> None:
     sql.change(db, inquiries, inquiry, **values)
+
+
+def commit(db: Connection, inquiry: Inquiry, changes: Changes) -> None:
+    """Store a job's result, and void any other job that is working from the same rows."""
+    sql.change(db, inquiries, inquiry.id, version=inquiry.version + 1, **changes)
+
+
+def set_state(db: Connection, inquiry: Inquiry, state: InquiryState, changes: Changes) -> bool:
+    """False if the stored state is no longer that of `inquiry`."""
+    values = {"row": inquiry.id, "was": inquiry.state, "state": state, **changes}
+    return db.execute(_SET_STATE, values).rowcount == 1
 
 
 def remove(db: Connection, inquiry: int) -> None:
     db.execute(inquiries.delete().filter_by(id=inquiry))
 
 
-def wake(db: Connection, inquiry: int | None, now: float, **values: object) -> None:
-    """Something changed: look at it now, and void any step that is working from older rows."""
+def wake(db: Connection, inquiry: int | None, now: float, **values: Unpack[Changes]) -> None:
+    """Something changed: look at it now, and void any job that is working from older rows."""
     if inquiry is not None:
         db.execute(_WAKE, {"row": inquiry, "now": now, **values})
 
@@ -89,9 +125,9 @@ def wake_open(db: Connection, now: float) -> None:
 
 def wake_for_candidates(db: Connection, topics: Collection[tuple[str, str]], now: float) -> None:
     """New candidates turned up on these campaigns' subjects, for the inquiries that want any."""
-    for inquiry, campaign, subject, hungry_at in db.execute(_HUNGRY).all():
+    for inquiry, campaign, subject, watch_from in db.execute(_WATCHING).all():
         if (campaign, subject) in topics:
-            change(db, inquiry, due_at=max(now, hungry_at))
+            change(db, inquiry, due_at=max(now, watch_from))
 
 
 def used_keys(db: Connection, keys: Collection[str]) -> set[str]:

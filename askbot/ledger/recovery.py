@@ -28,7 +28,7 @@ def bring_forward(db: Connection, now: float) -> None:
     for inquiry in inquiries.latest(db, None, *from_the_future):
         if inquiry.state in ("new", "open"):
             deadline = min(inquiry.deadline, now + inquiry.brief.within)
-            inquiries.wake(db, inquiry.id, now, deadline=deadline, hungry_at=None)
+            inquiries.wake(db, inquiry.id, now, deadline=deadline, watch_from=None, hold_until=None)
     for account, upkeep_at in marks.of(db, "upkeep").items():
         if upkeep_at > now + HOUR + MINUTE:  # it is hourly, so the clock has gone back
             db.execute(paces.delete().filter_by(account=account))

@@ -8,7 +8,7 @@ from askbot.contracts.answers import Answer, Intent, Reading
 from askbot.contracts.desk import Place
 from askbot.contracts.messages import Message, Purpose, Receipt, Why
 from askbot.contracts.records import PUBLIC, Post, Question, Who
-from askbot.contracts.views import InquiryState, MessageState
+from askbot.contracts.views import InquiryState, MessageState, Withheld
 
 REMOVED = "(removed)"
 """Stands for words that were deleted, forgotten or have expired."""
@@ -74,11 +74,12 @@ class Inquiry(Struct, frozen=True, kw_only=True):
     opened_at: float
     deadline: float
     due_at: float | None
-    hungry_at: float | None = None  # until then, new candidates are no reason to plan again
+    watch_from: float | None = None  # from then on, a campaign's new matching post wakes it
     closed_at: float | None = None
     answer: Answer | None = None
     shortfall: str | None = None
     helpful: bool | None = None
+    hold_until: float | None = None  # a request picks nobody else before then
 
     @property
     def question(self) -> Question:
@@ -147,6 +148,8 @@ class Incoming(Struct, frozen=True, kw_only=True):
     late: bool = False  # it came after the inquiry closed
     corrected: bool = False
     excluded: bool = False
+    withheld: Withheld | None = None  # why only the operator may see it
+    confirmed_at: float | None = None  # its author said that it answers this inquiry
 
 
 class Consent(Struct, frozen=True):

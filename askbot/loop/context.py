@@ -1,4 +1,4 @@
-"""What every step is handed: the settings, the ledger, the clock and the accounts."""
+"""What every job is handed: the settings, the ledger, the clock and the accounts."""
 
 import asyncio
 import logging
@@ -8,8 +8,7 @@ from hashlib import blake2b
 from threading import Event
 from typing import Any, TypeVar
 
-from askbot.config.plugins import load_answer_kind, load_strategy, plugin_name
-from askbot.config.settings import Settings
+from askbot.config.settings import Goal, Settings
 from askbot.contracts.adapter import Adapter
 from askbot.contracts.answers import AnswerKind
 from askbot.contracts.desk import spec_name
@@ -18,10 +17,11 @@ from askbot.contracts.messages import Message
 from askbot.contracts.strategy import Strategy
 from askbot.contracts.time import MINUTE, Clock
 from askbot.ledger import Ledger
-from askbot.ledger.rows import Brief
+from askbot.ledger.rows import Inquiry
 
 from .monitor.history_cache import HistoryCache
 from .monitor.watch import Watcher
+from .plugin_specs import PluginSpecs
 from .privacy.links import Links
 from .threads import off_loop
 
@@ -39,6 +39,11 @@ class Account:
     cache: HistoryCache
     watcher: Watcher
 
+    @property
+    def audits(self) -> bool:
+        """Can its adapter check whether a post still stands?"""
+        return type(self.adapter).audit is not Adapter.audit
+
     def fits(self, message: Message) -> bool:
         return self.adapter.measure(message) <= self.adapter.rules.max_length
 
@@ -51,21 +56,27 @@ class Loop:
     accounts: Mapping[str, Account]
     links: Links
     seed: int
-    simulated: bool = False  # nothing runs in threads, and a failure is raised, not survived
+    inline: bool = False  # models and plugins run on the event loop, not in threads
     run_campaigns: bool = True
     secrets: tuple[str, ...] = ()
-    objects: dict[str, Strategy] = field(default_factory=dict)  # strategies passed from Python
+    plugins: PluginSpecs = field(default_factory=PluginSpecs)
     hung: dict[str, Event] = field(default_factory=dict)  # plugins, and whether each is back
     rehearse: Callable[[str, Message], None] | None = None  # in a dry run, in place of sending
     nudge: Callable[[], None] = lambda: None  # tells the runner that something is due
+    on_fault: Callable[[Exception], None] = lambda error: None  # a simulation raises it
 
-    def strategy(self, brief: Brief) -> Strategy:
-        spec = brief.strategy
-        if isinstance(spec, dict) and "object" in spec:  # gone, if the process has restarted
-            return self.objects.get(spec["object"]) or load_strategy(
-                self.settings.requests.strategy
-            )
-        return load_strategy(spec)
+    def goal(self, campaign: str | None) -> Goal:
+        return self.settings.campaigns.get(campaign or "", self.settings.requests)
+
+    def strategy(self, inquiry: Inquiry) -> Strategy:
+        configured = self.goal(inquiry.campaign).strategy
+        strategy: Strategy = self.plugins.load("strategies", inquiry.brief.strategy, configured)
+        return strategy
+
+    def kind(self, inquiry: Inquiry) -> AnswerKind:
+        configured = self.goal(inquiry.campaign).answer
+        kind: AnswerKind = self.plugins.load("answers", inquiry.brief.answer, configured)
+        return kind
 
     def keep_for(self, account: str) -> float:
         return min(self.settings.keep_posts, self.accounts[account].adapter.rules.keep_for)
@@ -77,24 +88,13 @@ class Loop:
             reader in ("", account) or self.accounts[account].adapter.rules.open_to_all
         )
 
-    def kind(self, brief: Brief) -> AnswerKind:
-        return load_answer_kind(brief.answer)
-
-    def spec(self, strategy: Any) -> str | dict[str, Any]:
-        """A strategy as a brief can hold it."""
-        if not isinstance(strategy, Strategy):
-            return strategy if isinstance(strategy, str) else dict(strategy)
-        name = plugin_name("strategies", strategy)
-        self.objects[key := f"{name}-{id(strategy)}"] = strategy
-        return {"name": name, "object": key}
-
     async def compute(self, work: Callable[[], T], plugin: str | dict[str, Any] = "") -> T:
         """Run a model or a plugin, off the event loop.
 
         A plugin that hangs is not called again until it returns: each try would cost another
         thread, and hold up every inquiry that shares the account's history.
         """
-        if self.simulated:
+        if self.inline:
             return work()
         name, returned = spec_name(plugin), Event()
 
@@ -117,15 +117,12 @@ class Loop:
     async def call(self, request: Awaitable[T], otherwise: type[PlatformError] = RetryLater) -> T:
         """Await an adapter. A hang, or an error of no known kind, becomes `otherwise`."""
         try:
-            if self.simulated:
-                return await request
             async with asyncio.timeout(PATIENCE):
                 return await request
         except AskbotError:
             raise
         except Exception as error:
-            if self.simulated:
-                raise
+            self.on_fault(error)
             log.debug("an adapter failed", exc_info=True)
             raise otherwise(f"the adapter failed: {self.describe(error)}") from None
 

@@ -47,8 +47,8 @@ async def do(loop: Loop, job: Job) -> bool:
     except LedgerUnavailable:
         raise  # it is no fault of this row's, and there is nowhere to note it
     except Exception as error:
-        if loop.simulated and not isinstance(error, PlatformError):
-            raise
+        if not isinstance(error, PlatformError):
+            loop.on_fault(error)
         problem = loop.describe(error)
         log.error("%s %s failed, and will be tried again: %s", job.kind, job.row, problem)
         if not isinstance(error, AskbotError):

@@ -18,6 +18,7 @@ class SimulatedRunner:
         self.loop, self.clock = loop, clock
         self.jobs_done = 0
         self._started = False
+        loop.on_fault = _raise
 
     async def run_until(self, end: float) -> None:
         """Do all that falls due up to and including `end`, the most urgent kind first."""
@@ -54,7 +55,7 @@ class SimulatedRunner:
         moments, settings = [due.next_due(db)], self.loop.settings
         scheduled = all(campaign.repeat for campaign in settings.campaigns.values())
         posts_open_nothing = scheduled and not settings.requests.pick_up.channels
-        posts_matter_from = due.next_hungry(db) if posts_open_nothing else 0.0
+        posts_matter_from = due.next_watched(db) if posts_open_nothing else 0.0
         for name, account in self.loop.accounts.items():
             row, adapter = accounts.get(db, name), account.adapter
             due_at, news, reply = row.due_at or 0.0, adapter.next_event(), adapter.next_reply()
@@ -62,6 +63,11 @@ class SimulatedRunner:
                 due_at = max(due_at, min(reply, max(news, posts_matter_from)))
             moments.append(due_at)
         return min(moments)
+
+
+def _raise(error: Exception) -> None:
+    """A figure from a run that survived a fault would mislead, so the run ends."""
+    raise error
 
 
 def run_now(work: Coroutine[Any, Any, T]) -> T:

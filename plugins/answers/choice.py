@@ -34,6 +34,11 @@ _FOR = re.compile(
 class Choice(Category):
     choices: tuple[str, ...] = ()  # for questions that carry none of their own
 
+    needs_choices = True
+
+    def options(self, question: Question) -> Sequence[str]:
+        return self.labels(question)
+
     def labels(self, question: Question) -> Sequence[str]:
         return question.choices or self.choices or _offered(question.text)
 

@@ -30,6 +30,8 @@ _ASIDE = pattern(
 
 
 class Text(AnswerKind):
+    in_words = reusable = True
+
     def read(self, text: str, question: Question) -> Reading | None:
         return Reading(text) if _says_something(text) else None
 

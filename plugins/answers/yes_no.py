@@ -19,6 +19,9 @@ _plainly = lru_cache(maxsize=4096)(said_plainly)
 class YesNo(Category):
     infer: bool = True  # read roundabout replies too, which is wrong far more often
 
+    def options(self, question: Question) -> Sequence[str]:
+        return ("Yes", "No")
+
     def labels(self, question: Question) -> Sequence[str]:
         return ("yes", "no")
 

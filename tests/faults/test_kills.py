@@ -14,8 +14,8 @@ from askbot.loop import outbox
 outbox._may_repeat = lambda row: True
 outbox._personal_barrier = lambda *arguments: None
 """
-SAYS_IT_STOPPED = "from askbot.loop import consent; consent.stop = lambda *arguments: None"
-SKIPS_REPLIES = "from askbot.loop import collect; collect._file = lambda *arguments: None"
+SAYS_IT_STOPPED = "from askbot.loop.privacy import consent; consent.stop = lambda *arguments: None"
+SKIPS_REPLIES = "from askbot.loop.collect import inbox; inbox._file = lambda *arguments: None"
 
 
 async def test_kills_on_a_forum_break_no_promise(tmp_path, database_url):

@@ -56,7 +56,7 @@ async def test_the_requester_can_change_the_shortlist(stage, slack):
     changes = Revision(
         question="Who owns Kafka?", drop=[Who("chat", "ann")], add=[Who("chat", "cy")]
     )
-    await stage.desk.revise(inquiry, changes, RAE)
+    await stage.desk.for_member(RAE).revise(inquiry, changes)
     await stage.wait("1s")
     await press(stage, "rae", card(slack), "proceed")
     await stage.wait("3h")
@@ -71,7 +71,7 @@ async def test_adding_someone_who_opted_out_does_not_say_so(stage, slack):
     inquiry = await stage.desk.request(request())
     await stage.wait("1s")
     with pytest.raises(NotAllowed, match=r"^Ann can't be asked right now\.$"):
-        await stage.desk.revise(inquiry, Revision(add=[Who("chat", "ann")]), RAE)
+        await stage.desk.for_member(RAE).revise(inquiry, Revision(add=[Who("chat", "ann")]))
 
 
 async def test_a_question_back_is_relayed_and_so_is_the_response(stage, slack):

@@ -210,7 +210,8 @@ def _record(db: Connection, loop: Loop, row: Outgoing, receipt: Receipt) -> None
 
 def _record_failure(db: Connection, loop: Loop, row: Outgoing, error: PlatformError) -> None:
     now, note = loop.clock(), loop.describe(error)
-    level = logging.INFO if isinstance(error, Refused) or loop.simulated else logging.WARNING
+    routine = isinstance(error, Refused) or getattr(error, "seconds", None)  # a rate limit
+    level = logging.INFO if routine else logging.WARNING
     log.log(level, "%s: sending %s: %s", row.account or "webhook", row.key, note)
     if isinstance(error, Refused):
         outbox.change(db, row.id, state="refused", due_at=None, note=note)

@@ -67,14 +67,13 @@ async def _understand(loop: Loop, reply: Incoming, target: Target) -> Understood
     if target.case:
         inquiry = target.case.inquiry
         try:
-            kind, mentions = loop.kind(inquiry.brief), reply.post.mentions
+            kind, mentions = loop.kind(inquiry), reply.post.mentions
             return await loop.compute(
                 lambda: understand(text, inquiry.question, kind, asked=asked, mentions=mentions),
                 inquiry.brief.answer,
             )
         except Exception as error:
-            if loop.simulated:
-                raise
+            loop.on_fault(error)
             log.error("reply %d is kept, but could not be read: %s", reply.id, loop.describe(error))
     if wants_to_stop(text, asked):
         return Understood(intent="stop", text=text)

@@ -1,14 +1,14 @@
 """Move one inquiry on: synthesize what has come, and recommend more people if still unsure."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any
 
 from askbot.contracts.errors import NotAllowed
 from askbot.contracts.records import Post
 from askbot.contracts.time import MINUTE
-from askbot.contracts.views import PENDING, UNDER_WAY, InquiryState
+from askbot.contracts.views import PENDING, UNDER_WAY
 from askbot.ledger import Connection, accounts, inquiries, outbox, people, posts, replies
-from askbot.ledger.inquiries import Case
+from askbot.ledger.inquiries import Case, Changes
 from askbot.ledger.rows import REMOVED, Inquiry
 from askbot.loop.ask import compose
 from askbot.loop.context import Loop, log
@@ -18,15 +18,17 @@ from askbot.loop.synthesize import report
 from askbot.loop.synthesize.combine import Progress, synthesize
 from askbot.reading import Understood, understand
 
-from . import earlier, requests
+from . import earlier, lifecycle, requests
 from .campaigns import once_key
+from .lifecycle import Move
 
 
 @dataclass
-class Decision:
-    """What a step would write, if the inquiry has not changed in the meantime."""
+class Update:
+    """What `advance` would write, if the inquiry has not changed in the meantime."""
 
-    changes: dict[str, Any]
+    changes: Changes
+    move: Move | None = None
     recipients: list[compose.Recipient] = field(default_factory=list)
     evidence: list[tuple[str, Post, Understood]] = field(default_factory=list)
     progress: Progress | None = None
@@ -37,57 +39,60 @@ async def advance(loop: Loop, inquiry_id: int) -> bool:
     """False if it is not this process's to do, or not yet."""
     if (loaded := await loop.ledger.read(_load, loop, inquiry_id)) is None:
         return False
-    case, humans = loaded
+    case, humans, matches = loaded
     if case.inquiry.state == "waiting":
         await _pick_up(loop, case.inquiry)
         return True
     if case.inquiry.state == "new":
-        decision = await _look_first(loop, case.inquiry)
+        update = await _look_first(loop, case.inquiry)
     else:
-        kind = loop.kind(case.inquiry.brief)
+        kind = loop.kind(case.inquiry)
         progress = await loop.compute(
             lambda: synthesize(case, kind, humans), case.inquiry.brief.answer
         )
         expired = any((reply.intent, reply.text) == ("answer", REMOVED) for reply in case.replies)
         if expired and not progress.voices:  # it was answered, though the words are gone
-            await loop.ledger.write(_commit, loop, case.inquiry, Decision({"due_at": None}))
+            await loop.ledger.write(_commit, loop, case.inquiry, Update({"due_at": None}))
             return True
-        racing = case.inquiry.campaign and not loop.simulated
-        matches = await loop.ledger.read(_matches, case.inquiry) if racing else None
-        decision = await _decide(loop, case, progress)
-        decision.progress, decision.matches = progress, matches
-        decision.changes["answer"] = progress.answer
-    await loop.ledger.write(_commit, loop, case.inquiry, decision)
+        update = await _decide(loop, case, progress)
+        update.progress, update.matches = progress, matches
+        update.changes["answer"] = progress.answer
+    await loop.ledger.write(_commit, loop, case.inquiry, update)
     return True
 
 
-def _load(db: Connection, loop: Loop, inquiry_id: int) -> tuple[Case, dict[str, str]] | None:
+def _load(
+    db: Connection, loop: Loop, inquiry_id: int
+) -> tuple[Case, dict[str, str], int | None] | None:
+    """The case, the one name of each linked replier, and a campaign's count of matching posts."""
     case, now = inquiries.load(db, inquiry_id), loop.clock()
     if case is None or case.inquiry.due_at is None or case.inquiry.due_at > now:
         return None
-    if case.inquiry.campaign and not loop.run_campaigns:
+    inquiry = case.inquiry
+    if inquiry.campaign and not loop.run_campaigns:
         return None
-    if not loop.simulated and case.inquiry.state in ("open", "waiting"):
+    if inquiry.state in ("open", "waiting"):
         # After downtime, replies may be waiting: hear them before asking more or giving up.
-        for row in (accounts.get(db, a) for a in case.inquiry.brief.accounts if a in loop.accounts):
+        for row in (accounts.get(db, a) for a in inquiry.brief.accounts if a in loop.accounts):
             behind = row.caught_up_at is None and row.read_problem is None
             if behind or replies.any_due(db, row.name, now):
                 return None
     linked = people.aliases(db, {reply.who for reply in case.replies}) if case.replies else {}
-    return case, {str(who): str(min(who, *others)) for who, others in linked.items()}
+    humans = {str(who): str(min(who, *others)) for who, others in linked.items()}
+    planning = inquiry.campaign and inquiry.state == "open"
+    return case, humans, _matches(db, inquiry) if planning else None
 
 
-async def _decide(loop: Loop, case: Case, progress: Progress) -> Decision:
+async def _decide(loop: Loop, case: Case, progress: Progress) -> Update:
     inquiry, now = case.inquiry, loop.clock()
     enough = progress.replies >= inquiry.brief.want or progress.settled
     if inquiry.state not in UNDER_WAY:
-        return Decision({"state": _after_late_news(inquiry, progress), "due_at": None})
+        return Update({"due_at": None}, _after_late_news(inquiry, progress, enough))
     if enough or now >= inquiry.deadline:
-        state = _ending(inquiry, progress, enough)
         shortfall = None if enough else inquiry.shortfall
-        return Decision({"state": state, "closed_at": now, "due_at": None, "shortfall": shortfall})
-    if _is_holding(loop, case, now):
-        return Decision({"due_at": min(inquiry.hungry_at or inquiry.deadline, inquiry.deadline)})
+        return Update({"due_at": None, "shortfall": shortfall}, _ending(inquiry, progress, enough))
+    if _must_not_plan(loop, case, now):
+        return Update({"due_at": min(inquiry.hold_until or inquiry.deadline, inquiry.deadline)})
 
     found = await recommend(loop, case, progress)
     asks, within = case.live_asks, inquiry.brief.within
@@ -98,60 +103,67 @@ async def _decide(loop: Loop, case: Case, progress: Progress) -> Decision:
         look_again = now + max(within / 10, MINUTE)  # quiet hours end, and limits free up
     if look_again is None or inquiry.state != "open":
         look_again = inquiry.deadline
-    hungry_at = inquiry.deadline if inquiry.state == "shortlisted" else None
+    watch_from = None
     if has_room and inquiry.campaign:
         patient = found.spare or found.pool >= BUSY_POOL
-        hungry_at = now + min(within / 10, 10 * MINUTE) if patient else now
-    due_at = min(max(look_again, now + 1), inquiry.deadline)
-    changes = {"due_at": due_at, "hungry_at": hungry_at, "shortfall": found.shortfall}
-    return Decision(changes, found.recipients)
+        watch_from = now + min(within / 10, 10 * MINUTE) if patient else now
+    changes: Changes = {
+        "due_at": min(max(look_again, now + 1), inquiry.deadline),
+        "watch_from": watch_from,
+        "hold_until": inquiry.deadline if inquiry.state == "shortlisted" else None,
+        "shortfall": found.shortfall,
+    }
+    return Update(changes, recipients=found.recipients)
 
 
-def _is_holding(loop: Loop, case: Case, now: float) -> bool:
-    """Is it someone else's turn?"""
+def _must_not_plan(loop: Loop, case: Case, now: float) -> bool:
+    """True while the requester is deciding, or those whom they approved may still reply."""
     inquiry = case.inquiry
     if inquiry.campaign:
         return inquiry.campaign not in loop.settings.campaigns
+    on_hold = (inquiry.hold_until or now) > now
     if inquiry.state != "open":
-        return inquiry.state == "offered" or (inquiry.hungry_at or now) > now
-    # The people whom the requester approved get their chance before others are tried.
-    unheard = all(ask.replied_at is None and ask.state != "refused" for ask in case.asks)
-    return (inquiry.hungry_at or now) > now and unheard
+        return inquiry.state == "offered" or on_hold
+    return on_hold and all(ask.replied_at is None and ask.state != "refused" for ask in case.asks)
 
 
-def _ending(inquiry: Inquiry, progress: Progress, enough: bool) -> InquiryState:
+def _ending(inquiry: Inquiry, progress: Progress, enough: bool) -> Move:
     if not progress.voices:
-        return "cancelled" if inquiry.state == "shortlisted" else "unanswered"
+        return Move.CANCEL if inquiry.state == "shortlisted" else Move.GIVE_UP
     if "answer" in inquiry.brief.review:
-        return "review"
-    return "answered" if enough or inquiry.state == "offered" else "partial"
+        return Move.HOLD
+    return Move.ANSWER if enough or inquiry.state == "offered" else Move.FALL_SHORT
 
 
-def _after_late_news(inquiry: Inquiry, progress: Progress) -> InquiryState:
-    if inquiry.state == "cancelled":
-        return "cancelled"
+def _after_late_news(inquiry: Inquiry, progress: Progress, enough: bool) -> Move | None:
+    """A closed inquiry's state follows its evidence, as replies come, go or are corrected."""
+    grown = len(progress.voices) - (inquiry.answer.voices if inquiry.answer else 0)
     if not progress.voices:
-        return "unanswered"
-    grew = len(progress.voices) > (inquiry.answer.voices if inquiry.answer else 0)
-    if grew and "answer" in inquiry.brief.review:
-        return "review"
-    return "partial" if inquiry.state == "unanswered" else inquiry.state
+        move = Move.GIVE_UP
+    elif "answer" in inquiry.brief.review and (grown > 0 or inquiry.state == "review"):
+        move = Move.HOLD
+    elif enough or (inquiry.state == "answered" and grown >= 0):
+        move = Move.ANSWER
+    else:
+        move = Move.FALL_SHORT
+    return move if inquiry.state in move.sources else None
 
 
-async def _look_first(loop: Loop, inquiry: Inquiry) -> Decision:
-    found, kind = await earlier.find(loop, inquiry), loop.kind(inquiry.brief)
+async def _look_first(loop: Loop, inquiry: Inquiry) -> Update:
+    found, kind = await earlier.find(loop, inquiry), loop.kind(inquiry)
     read = await loop.compute(
         lambda: [(a, post, understand(post.text, inquiry.question, kind)) for a, post in found],
         inquiry.brief.answer,
     )
     evidence = [item for item in read if item[2].reading]
     now, home = loop.clock(), loop.accounts.get(inquiry.account)
-    changes: dict[str, Any] = {"state": requests.first_state(inquiry.brief), "due_at": now}
+    changes: Changes = {}
+    move = Move.SHORTLIST if inquiry.brief.confirm else Move.START
     if home and not home.adapter.rules.unprompted:  # one reply, from what is already written
-        changes |= {"state": "offered" if evidence else "open", "deadline": now}
+        move, changes = Move.OFFER if evidence else Move.START, {"deadline": now}
     elif home and home.adapter.rules.buttons and inquiry.brief.place and evidence:
-        changes |= {"state": "offered", "deadline": now + requests.TIME_TO_DECIDE}
-    return Decision(changes, evidence=evidence)
+        move, changes = Move.OFFER, {"deadline": now + requests.TIME_TO_DECIDE}
+    return Update(changes, move, evidence=evidence)
 
 
 async def _pick_up(loop: Loop, inquiry: Inquiry) -> None:
@@ -165,14 +177,13 @@ async def _pick_up(loop: Loop, inquiry: Inquiry) -> None:
 
     def settle(db: Connection) -> None:
         if inquiries.get(db, inquiry.id) != inquiry:
-            return None
-        try:
+            return
+        with suppress(NotAllowed):
             if wanted and requester:
                 requests.check_requester(db, loop, requester)
-                return inquiries.wake(db, inquiry.id, now, state="new")
-        except NotAllowed:
-            pass
-        return inquiries.remove(db, inquiry.id)
+                lifecycle.move(db, inquiry, Move.PICK_UP, now)
+                return
+        inquiries.remove(db, inquiry.id)
 
     await loop.ledger.write(settle)
 
@@ -182,31 +193,33 @@ def _matches(db: Connection, inquiry: Inquiry) -> int:
     return len(posts.matched(db, inquiry.campaign or "", inquiry.subject, since))
 
 
-def _commit(db: Connection, loop: Loop, before: Inquiry, decision: Decision) -> None:
+def _commit(db: Connection, loop: Loop, before: Inquiry, update: Update) -> None:
     current = inquiries.get(db, before.id)
     if current is None or current.version != before.version:
-        return  # it is due again, or another worker has done this step
-    closing = decision.changes.get("state", before.state) not in UNDER_WAY
-    changes = decision.changes | ({"hungry_at": None} if closing else {})
-    inquiries.change(db, before.id, version=before.version + 1, **changes)
-    if decision.matches is not None and _matches(db, before) > decision.matches:
+        return  # it is due again, or another worker has done this job
+    if update.move:
+        lifecycle.move(db, before, update.move, loop.clock(), **update.changes)
+    else:
+        inquiries.commit(db, before, update.changes)
+    closing = (update.move.target if update.move else before.state) not in UNDER_WAY
+    if update.matches is not None and _matches(db, before) > update.matches:
         inquiries.wake_for_candidates(db, [(before.campaign or "", before.subject)], loop.clock())
-    for account, post, heard in decision.evidence:
+    for account, post, heard in update.evidence:
         read = {"text": heard.text, "intent": "answer", "reading": heard.reading}
         if all(
             r.inquiry not in (None, before.id) for r in replies.of_posts(db, account, [post.id])
         ):
             replies.add(db, account, post, inquiry=before.id, earlier=True, **read)
-    for recipient in decision.recipients:
+    for recipient in update.recipients:
         compose.propose(db, loop, before, recipient, compose.needs_approval(loop, before))
-    if decision.progress is None or not (closing or before.brief.place):
+    if update.progress is None or not (closing or before.brief.place):
         return
     case = inquiries.load(db, before.id)
     assert case
     if closing:
         _close(db, before, case)
-        report.results(db, loop, case, before, decision.progress)
-    report.to_requester(db, loop, case, decision.progress.cited)
+        report.results(db, loop, case, before, update.progress)
+    report.to_requester(db, loop, case, update.progress.cited)
 
 
 def _close(db: Connection, before: Inquiry, case: Case) -> None:

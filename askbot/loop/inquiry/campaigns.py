@@ -15,6 +15,8 @@ from askbot.loop.context import Loop, log
 from askbot.loop.synthesize import report
 from askbot.writing.asks import campaign_question
 
+from . import lifecycle, validation
+
 ASKS_PER_REPLY = 6  # an inquiry's ceiling, unless `max_asks` sets one
 
 
@@ -84,13 +86,13 @@ def once_key(campaign: str, subject: str) -> str:
     return f"{campaign}/{subject}/once"
 
 
-def check_length(loop: Loop, name: str) -> None:
+def check(loop: Loop, name: str) -> None:
     subject = max(loop.settings.campaigns[name].watch.subjects, key=len, default="")
-    compose.check_length(loop, _inquiry(loop, "", name, subject, 0.0))
+    validation.check(loop, _inquiry(loop, "", name, subject, 0.0))
 
 
 def _open(db: Connection, loop: Loop, key: str, name: str, subject: str, deadline: float) -> None:
-    inquiry = inquiries.add(db, _inquiry(loop, key, name, subject, deadline))
+    inquiry = lifecycle.add(db, _inquiry(loop, key, name, subject, deadline))
     log.info("inquiry %d opened: %s %s", inquiry.id, name, subject)
     if (campaign := loop.settings.campaigns[name]).call:
         compose.call(db, loop, inquiry, campaign.call_in)
@@ -110,8 +112,8 @@ def _inquiry(loop: Loop, key: str, name: str, subject: str, deadline: float) -> 
         question=plain(wording),
         template=campaign.question,
         accounts=(campaign.account,),
-        answer=campaign.answer,
-        strategy=loop.spec(campaign.strategy),
+        answer=loop.plugins.store("answers", campaign.answer),
+        strategy=loop.plugins.store("strategies", campaign.strategy),
         want=campaign.want,
         within=campaign.within,
         max_asks=most_asks(campaign, campaign.strategy, campaign.want),

@@ -3,7 +3,6 @@
 import re
 
 from askbot.contracts.adapter import Batch
-from askbot.contracts.desk import spec_name
 from askbot.contracts.errors import PlatformError
 from askbot.contracts.records import PUBLIC, Post
 from askbot.contracts.time import DAY
@@ -32,7 +31,7 @@ def view_for(history: History, inquiry: Inquiry, account: str, now: float) -> Hi
 
 async def find(loop: Loop, inquiry: Inquiry) -> list[tuple[str, Post]]:
     """Accounts and posts. Only know-how keeps: yesterday's wait time answers nothing today."""
-    if spec_name(inquiry.brief.answer) != "text":
+    if not loop.kind(inquiry).reusable:
         return []
     found = await loop.ledger.read(_reusable_replies, inquiry, loop.clock())
     for account in dict.fromkeys(filter(None, (inquiry.account, *inquiry.brief.accounts))):

@@ -5,31 +5,29 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from askbot.config.plugins import load_answer_kind, load_strategy
-from askbot.config.settings import MAX_QUESTION
 from askbot.contracts.desk import Request
 from askbot.contracts.errors import InputError, NotAllowed, no_such
 from askbot.contracts.messages import START_PHRASE
 from askbot.contracts.records import PUBLIC, Post, Who
 from askbot.contracts.time import DAY
-from askbot.contracts.views import UNDER_WAY, InquiryState
+from askbot.contracts.views import InquiryState
 from askbot.history import History
 from askbot.history.questions import is_real_question
-from askbot.ledger import Connection, inquiries, outbox, people
+from askbot.ledger import Connection, inquiries, people
 from askbot.ledger.inquiries import Case
 from askbot.ledger.rows import Brief, Inquiry
-from askbot.loop.ask import compose
 from askbot.loop.ask.gate import Gate
 from askbot.loop.ask.notes import profile, under
 from askbot.loop.context import Loop, digest, log
 from askbot.loop.monitor.watch import in_channels
 from askbot.loop.synthesize import report
 
+from . import lifecycle, validation
 from .campaigns import most_asks
 
 ASKS_PER_REPLY = 4
 TIME_TO_DECIDE = DAY  # for a requester who is shown earlier answers or a shortlist
-OPERATOR = "operator"  # the audience of the operator's own requests
+OPERATORS_OWN = "operator"  # the audience of the operator's own requests
 
 
 def open_request(db: Connection, loop: Loop, request: Request, after: float = 0.0) -> int:
@@ -44,6 +42,7 @@ def open_request(db: Connection, loop: Loop, request: Request, after: float = 0.
     if requester and not after:
         check_requester(db, loop, requester)
     brief = _brief(loop, request, home)
+    ready: InquiryState = "shortlisted" if brief.confirm else "open"
     inquiry = Inquiry(
         key=key,
         topic=topic_of(brief.question),
@@ -51,33 +50,21 @@ def open_request(db: Connection, loop: Loop, request: Request, after: float = 0.
         requester=requester,
         audience=_audience(request),
         brief=brief,
-        state="waiting" if after else "new" if request.look_first else first_state(brief),
+        state="waiting" if after else "new" if request.look_first else ready,
         opened_at=now,
         deadline=now + after + (TIME_TO_DECIDE if brief.confirm else brief.within),
         due_at=now + after,
     )
-    compose.check_length(loop, inquiry)
-    inquiry = inquiries.add(db, inquiry)
+    validation.check(loop, inquiry)
+    inquiry = lifecycle.add(db, inquiry)
     if not after:
         log.info("inquiry %d opened: a request", inquiry.id)
         report.to_requester(db, loop, Case(inquiry, [], []))
     return inquiry.id
 
 
-def cancel(db: Connection, inquiry: Inquiry, now: float) -> None:
-    if inquiry.state in (*UNDER_WAY, "review"):
-        for row in outbox.where(db, "inquiry", inquiry.id):
-            if row.purpose in ("ask", "call"):
-                outbox.withdraw(db, row, "rejected", "the inquiry was cancelled")
-        inquiries.wake(db, inquiry.id, now, state="cancelled", closed_at=now)
-
-
 def topic_of(question: str) -> str:
     return digest(*re.findall(r"\w+", question.casefold()))
-
-
-def first_state(brief: Brief) -> InquiryState:
-    return "shortlisted" if brief.confirm else "open"
 
 
 def check_requester(db: Connection, loop: Loop, requester: Who) -> None:
@@ -99,32 +86,22 @@ def check_requester(db: Connection, loop: Loop, requester: Who) -> None:
         )
 
 
-def check_question(question: str) -> str:
-    if not question.strip():
-        raise InputError("the question is empty")
-    if len(question) > MAX_QUESTION:
-        raise InputError(f"a question may have {MAX_QUESTION:,} characters at most; shorten it")
-    return question.strip()
-
-
 def _brief(loop: Loop, request: Request, home: str) -> Brief:
     defaults = loop.settings.requests
     answer, strategy = request.answer or defaults.answer, request.strategy or defaults.strategy
     want = defaults.want if request.want is None else request.want
     within = defaults.within if request.within is None else request.within
-    if want < 1 or within <= 0:
-        raise InputError("want at least one reply, within more than no time")
-    load_answer_kind(answer, "answer")
-    load_strategy(strategy, "strategy")
     buttons = bool(home and request.place and loop.accounts[home].adapter.rules.buttons)
     return Brief(
-        question=check_question(request.question),
+        question=request.question.strip(),
         accounts=_accounts(loop, request, home),
-        answer=answer if isinstance(answer, str) else dict(answer),
-        strategy=loop.spec(strategy),
+        answer=loop.plugins.store("answers", answer, "answer"),
+        strategy=loop.plugins.store("strategies", strategy, "strategy"),
         want=want,
         within=within,
-        max_asks=request.max_asks or most_asks(defaults, strategy, want, ASKS_PER_REPLY),
+        max_asks=most_asks(defaults, strategy, want, ASKS_PER_REPLY)
+        if request.max_asks is None
+        else request.max_asks,
         choices=tuple(request.choices or defaults.choices),
         fresh=defaults.active_within,
         thank=defaults.thank,
@@ -154,7 +131,7 @@ def _accounts(loop: Loop, request: Request, home: str) -> tuple[str, ...]:
 
 def _audience(request: Request) -> str:
     if request.requester is None:
-        return OPERATOR
+        return OPERATORS_OWN
     if request.place is None or request.place.direct:
         return f"direct/{request.requester.person}"
     return request.place.audience

@@ -1,10 +1,11 @@
 """Stopping and starting again, whichever way a person says it."""
 
+from askbot.contracts.desk import OPERATOR
 from askbot.contracts.records import Who
 from askbot.ledger import Connection, inquiries, outbox, people
 from askbot.loop.ask import gate
 from askbot.loop.context import Loop
-from askbot.loop.inquiry import requests
+from askbot.loop.inquiry import requester
 
 
 def stop(db: Connection, loop: Loop, who: Who, at: float) -> None:
@@ -18,7 +19,9 @@ def stop(db: Connection, loop: Loop, who: Who, at: float) -> None:
         if outbox.withdraw(db, message, "rejected", "they asked the bot to stop"):
             inquiries.wake(db, message.inquiry, now)
     for request in inquiries.requested_by(db, identities, None):
-        requests.cancel(db, request, now)  # its answer could no longer be brought to them
+        requester.cancel(
+            db, requester.own_case(db, request.id, OPERATOR), now
+        )  # its answer could no longer be brought to them
     if since is None and any(m.purpose == "ask" and m.claimed_at for m in messages):
         gate.note_trouble(db, loop.settings, who.account, "opt-out", now)
 

@@ -13,6 +13,7 @@ from askbot.contracts.views import PENDING, UNDER_WAY
 from askbot.ledger import Connection, accounts, inquiries, outbox, people, posts, replies
 from askbot.ledger.inquiries import Case
 from askbot.ledger.rows import REMOVED, Incoming, Inquiry, Outgoing
+from askbot.loop.inquiry.lifecycle import Move, move
 
 EXPIRED = "The replies behind this answer have expired."
 _QUOTES_A_POST = re.compile(r"{{[^}]*\bpost\b")
@@ -33,7 +34,7 @@ def delete_posts(
                     inquiries.wake(db, ask.inquiry, now)
     for request in inquiries.requests_on(db, account, math.inf):
         if request.brief.origin in ids:
-            _erase_question(db, request)
+            _erase_question(db, request, now)
             inquiries.wake(db, request.id, now)
 
 
@@ -45,7 +46,7 @@ def expire(db: Connection, account: str, before: float, now: float) -> None:
             _unquote(db, ask)
     for request in inquiries.requests_on(db, account, before):
         if request.state not in UNDER_WAY:
-            _erase_question(db, request, place=None)
+            _erase_question(db, request, now, place=None)
     old = replies.older(db, account, before)
     replies.remove(db, [reply for reply in old if reply.inquiry is None])
     for inquiry in {reply.inquiry for reply in old if reply.inquiry}:
@@ -78,7 +79,7 @@ def forget(db: Connection, who: Who, now: float) -> None:
             delete_posts(db, one.account, revision, set(posts.written_by(db, one)), now)
             for request in inquiries.requests_on(db, one.account, math.inf):
                 if request.brief.author == one.person:  # perhaps passed on by someone else
-                    _erase_question(db, request)
+                    _erase_question(db, request, now)
                     inquiries.wake(db, request.id, now)
             people.erase(db, one, revision)
             unnamed = [
@@ -92,11 +93,11 @@ def forget(db: Connection, who: Who, now: float) -> None:
             _blank(db, message, who=None, reason="", evidence=None, about=None, receipt=None)
             _redraw(db, message.inquiry, [message.id], now)
     for request in inquiries.requested_by(db, identities, None):
-        _erase_question(db, request, place=None)
+        _erase_question(db, request, now, place=None)
         inquiries.wake(db, request.id, now, requester=None)
 
 
-def _erase_question(db: Connection, request: Inquiry, **brief: None) -> None:
+def _erase_question(db: Connection, request: Inquiry, now: float, **brief: None) -> None:
     """That ends a request, and nothing more is made of its answer."""
     if request.state == "waiting":
         return inquiries.remove(db, request.id)
@@ -105,8 +106,9 @@ def _erase_question(db: Connection, request: Inquiry, **brief: None) -> None:
         request.id,
         brief=replace(request.brief, question=REMOVED, author=None, **brief),
         audience=REMOVED,
-        state="cancelled" if request.state in UNDER_WAY else request.state,
     )
+    if request.state in UNDER_WAY:
+        move(db, request, Move.CANCEL, now)
     for message in outbox.where(db, "inquiry", request.id):
         outbox.withdraw(db, message, "rejected", "the question was removed")
         _blank(db, message)

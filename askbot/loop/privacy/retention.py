@@ -1,4 +1,4 @@
-"""Each hour, for each account: expire old posts, and look for edits and deletions."""
+"""Each hour or day, for each account: expire old posts, and look for edits and deletions."""
 
 import numpy as np
 
@@ -16,7 +16,7 @@ KEEP_MATCHES = WEEK  # beyond their use, for the console's funnel
 
 async def upkeep(loop: Loop, name: str) -> None:
     await loop.ledger.write(_expire, loop, name)
-    if loop.simulated:
+    if not loop.accounts[name].audits:
         return
     account, now = loop.accounts[name], loop.clock()
     rng = np.random.default_rng([loop.seed, int(now)])
@@ -39,7 +39,8 @@ async def upkeep(loop: Loop, name: str) -> None:
 
 def _expire(db: Connection, loop: Loop, account: str) -> None:
     now = loop.clock()
-    marks.put(db, "upkeep", account, now + (DAY if loop.simulated else HOUR))
+    hourly = loop.accounts[account].audits or loop.keep_for(account) < WEEK
+    marks.put(db, "upkeep", account, now + (HOUR if hourly else DAY))
     erasure.expire(db, account, now - loop.keep_for(account), now)
     if not loop.accounts[account].adapter.rules.profiling:
         revision = accounts.next_revision(db, account)

@@ -60,7 +60,7 @@ async def _on_account(
     rules = loop.accounts[account].adapter.rules
     if not (rules.unprompted or case.inquiry.campaign):
         return Recommendation()
-    if case.inquiry.campaign and not loop.simulated:
+    if case.inquiry.campaign:
         await fetch_timelines(loop, case, account)
     checked: set[str] = set()
     for _ in range(ROUNDS):
@@ -127,7 +127,7 @@ async def _plan(loop: Loop, case: Case, progress: Progress, name: str, room: int
                 eligible,
                 min(room, left_today),
             )
-            plan = loop.strategy(inquiry.brief).plan(situation)
+            plan = loop.strategy(inquiry).plan(situation)
             return _recommendation(plan, situation, eligible, case, name)
 
         found = await loop.compute(decide, inquiry.brief.strategy)

@@ -50,7 +50,7 @@ async def started(seed: int, progress: Callable[[float], None] = lambda done: No
     for percent in range(1, 101):
         await bot.simulation.run_until(START + WARM_UP * percent / 100)
         # One subject's asks are approved, so that an answer is waiting for review as well.
-        held = await bot.loop.ledger.read(review.queue, bot.loop)
+        held = await bot.desk.review_queue()
         approvals = [review.Decision("approve", a.item) for a in held.asks if a.subject == "Kafka"]
         await review.decide(bot.desk, approvals)
         progress(percent / 100)

@@ -2,19 +2,17 @@
 
 from typing import NamedTuple
 
+from askbot.config.plugins import kind_named
 from askbot.contracts.desk import Request, spec_name
 from askbot.contracts.errors import InputError, NotAllowed
 from askbot.contracts.records import Who
-from askbot.contracts.time import given_span, say_span
+from askbot.contracts.time import given_span
 from askbot.contracts.wording import count
-from askbot.desk import review, workbench
-from askbot.desk.requesting import LONGEST_WAIT
+from askbot.desk import review
 from askbot.desk.service import DeskService
 
 from .forms import Form
 from .pages import selection
-
-MOST_WANTED = 1000
 
 
 class Done(NamedTuple):
@@ -73,12 +71,12 @@ async def _decide(desk: DeskService, verdict: review.Verdict, items: list[str], 
 
 
 async def _send(desk: DeskService, address: Form, form: Form) -> Done:
-    portrait = await workbench.portrait(desk.loop, selection(address))
+    portrait = await desk.portrait(selection(address))
     question = form.edited("question")
     if portrait is None:
         raise NotAllowed("That post has been deleted, or no longer matches.")
     person, post = portrait.candidate.person, portrait.candidate.post
-    ready = await desk.loop.ledger.read(workbench.composer, desk.loop, portrait.candidate)
+    ready = await desk.composer(portrait.candidate)
     if ready is None or ready.inquiry.id != form.number("inquiry"):
         raise NotAllowed("That inquiry has closed, so nothing was sent.")
     if ready.obstacle:
@@ -93,13 +91,9 @@ async def _send(desk: DeskService, address: Form, form: Form) -> Done:
 
 
 def _request(desk: DeskService, form: Form) -> Request:
-    defaults = desk.loop.settings.requests
+    defaults = desk.settings.requests
     within = given_span(form["within"], "within") if form["within"].strip() else None
-    if within and within > LONGEST_WAIT:
-        raise InputError(f"the deadline can be up to {say_span(LONGEST_WAIT)} away")
     choices = [line.strip() for line in form["choices"].splitlines() if line.strip()]
-    if form["answer"] == "choice" and len(choices) < 2:
-        raise InputError("list at least two choices, one on each line")
     if not (form["key"] and form.all("accounts")):
         raise InputError("choose at least one account to ask on")
 
@@ -112,8 +106,8 @@ def _request(desk: DeskService, form: Form) -> Request:
         question=form["question"],
         accounts=form.all("accounts"),
         answer=unless_default("answer"),
-        choices=choices if form["answer"] == "choice" else (),
-        want=form.number("want", MOST_WANTED),
+        choices=choices if kind_named(form["answer"]).needs_choices else (),
+        want=form.number("want"),
         within=within,
         strategy=unless_default("strategy"),
     )

@@ -1,6 +1,7 @@
 """`/healthz` and `/metrics`. Both come from the ledger, so they cover every process on it."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from typing import get_args
 
 from aiohttp import web
@@ -10,41 +11,39 @@ from prometheus_client.registry import Collector
 
 from askbot.contracts.views import InquiryState
 from askbot.desk import overview
-from askbot.ledger import Connection
-from askbot.ledger.tallies import Funnel
-from askbot.loop.context import Loop
+from askbot.desk.service import DeskService
 
 
-async def healthz(loop: Loop) -> web.Response:
-    reports = await loop.ledger.read(overview.account_reports, loop)
+async def healthz(desk: DeskService) -> web.Response:
+    reports = await desk.account_reports()
     problems = {r.health.account: r.health.problem for r in reports if r.health.problem}
     body = {"status": "failing" if problems else "ok", "problems": problems}
     return web.json_response(body, status=503 if problems else 200)
 
 
-async def metrics(loop: Loop) -> web.Response:
-    body = await loop.ledger.read(lambda db: generate_latest(_Snapshot(db, loop)))
+async def metrics(desk: DeskService) -> web.Response:
+    snapshot = _Snapshot(await desk.alerts(), await desk.totals(), await desk.account_reports())
+    body = generate_latest(snapshot)
     return web.Response(body=body, headers={"Content-Type": CONTENT_TYPE_LATEST})
 
 
 PROBES = {"/healthz": healthz, "/metrics": metrics}
 
 
+@dataclass(eq=False)
 class _Snapshot(Collector):
-    def __init__(self, db: Connection, loop: Loop) -> None:
-        self._db, self._loop = db, loop
+    alerts: overview.Alerts
+    totals: overview.Totals
+    reports: list[overview.AccountReport]
 
     def collect(self) -> Iterator[Metric]:
-        db, loop = self._db, self._loop
-        alerts, (counted, states) = overview.alerts(db, loop), overview.totals(db)
+        alerts, reports = self.alerts, self.reports
+        funnels, states = self.totals.funnels, self.totals.inquiries
         yield GaugeMetricFamily("askbot_sending_stopped", "1 if all is stopped.", alerts.stopped)
         yield GaugeMetricFamily("askbot_review_items", "Items held for review.", alerts.held)
         in_state = [(state, states.get(state, 0)) for state in get_args(InquiryState)]
         yield _family("inquiries", "Inquiries in each state.", "state", in_state)
 
-        funnels = {
-            name or "": counted.get(name, Funnel()) for name in (*loop.settings.campaigns, None)
-        }
         for name, about, stage in (
             ("asks_total", "Asks that went out.", "asked"),
             ("replies_total", "Asks that got a reply.", "replied"),
@@ -52,7 +51,6 @@ class _Snapshot(Collector):
             counts = [(campaign, getattr(funnel, stage)) for campaign, funnel in funnels.items()]
             yield _family(name, f"{about} Requests have no campaign.", "campaign", counts)
 
-        reports = overview.account_reports(db, loop)
         for name, about, values in (
             ("account_up", "1 if it has no problem.", [not r.health.problem for r in reports]),
             ("account_paused", "1 if it is paused.", [bool(r.health.paused) for r in reports]),

@@ -6,9 +6,7 @@ from uuid import uuid4
 
 from askbot.config.plugins import installed
 from askbot.contracts.desk import spec_name
-from askbot.contracts.errors import InputError, NotAllowed, no_such
-from askbot.desk import overview as reports
-from askbot.desk import review as held
+from askbot.contracts.errors import NotAllowed
 from askbot.desk import workbench as bench
 from askbot.desk.service import DeskService
 
@@ -27,23 +25,22 @@ class NotFound(NotAllowed):
 
 
 async def overview(desk: DeskService, address: Form, typed: Form) -> Values:
-    loop, read = desk.loop, desk.loop.ledger.read
-    requests, _ = await read(reports.inquiry_page, None, "", LATEST_REQUESTS)
+    requests, _ = await desk.inquiry_page(None, "", LATEST_REQUESTS)
     return {
-        "campaigns": await read(reports.campaign_reports, loop),
-        "accounts": await read(reports.account_reports, loop),
+        "campaigns": await desk.campaign_reports(),
+        "accounts": await desk.account_reports(),
         "requests": requests,
     }
 
 
 async def workbench(desk: DeskService, address: Form, typed: Form) -> Values:
-    loop, only = desk.loop, _campaign(desk, address["only"])
+    only = address["only"] or None
     chosen = selection(address)
-    portrait = await bench.portrait(loop, chosen) if chosen.post else None
+    portrait = await desk.portrait(chosen) if chosen.post else None
     composer, question = None, typed.edited("question")
     if portrait:
-        composer = await loop.ledger.read(bench.composer, loop, portrait.candidate, question)
-    stream = await bench.stream(loop, only)
+        composer = await desk.composer(portrait.candidate, question)
+    stream = await desk.matching_posts(only)
     return {
         "only": only,
         "chosen": chosen,
@@ -58,14 +55,14 @@ def selection(address: Form) -> bench.Selection:
 
 
 async def review(desk: DeskService, address: Form, typed: Form) -> Values:
-    only = _campaign(desk, address["only"])
-    queue = await desk.loop.ledger.read(held.queue, desk.loop, only, REVIEW_PAGE)
+    only = address["only"] or None
+    queue = await desk.review_queue(only, REVIEW_PAGE)
     return {"only": only, "queue": queue}
 
 
 async def inquiries(desk: DeskService, address: Form, typed: Form) -> Values:
-    only = "" if "requests" in address else _campaign(desk, address["only"])
-    rows, more = await desk.loop.ledger.read(reports.inquiry_page, address.number("before"), only)
+    only = "" if "requests" in address else address["only"] or None
+    rows, more = await desk.inquiry_page(address.number("before"), only)
     return {"only": only, "rows": rows, "more": more}
 
 
@@ -77,12 +74,12 @@ async def inquiry(desk: DeskService, address: Form, typed: Form) -> Values:
 
 
 async def unmatched(desk: DeskService, address: Form, typed: Form) -> Values:
-    replies, more = await desk.loop.ledger.read(reports.unmatched_page, address.number("before"))
+    replies, more = await desk.unmatched_page(address.number("before"))
     return {"replies": replies, "more": more}
 
 
 async def ask(desk: DeskService, address: Form, typed: Form) -> Values:
-    defaults = desk.loop.settings.requests
+    defaults = desk.settings.requests
     return {
         "key": uuid4().hex,
         "kinds": sorted(installed("answers")),
@@ -90,12 +87,6 @@ async def ask(desk: DeskService, address: Form, typed: Form) -> Values:
         "strategies": desk.strategies(),
         "strategy": spec_name(defaults.strategy),
     }
-
-
-def _campaign(desk: DeskService, name: str) -> str | None:
-    if name and name not in (known := desk.loop.settings.campaigns):
-        raise InputError(no_such("campaign", name, known))
-    return name or None
 
 
 PAGES: dict[str, Page] = {

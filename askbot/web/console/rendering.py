@@ -7,22 +7,23 @@ from zoneinfo import ZoneInfo
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from yarl import URL
 
+from askbot.config.plugins import kind_named
 from askbot.contracts.answers import Value
 from askbot.contracts.time import DAY, HOUR, say_span
 from askbot.contracts.wording import count
-from askbot.loop.context import Loop
+from askbot.desk.service import DeskService
 
 from .trends import trend
 
 
-def environment(loop: Loop) -> Environment:
-    zone = ZoneInfo(loop.settings.timezone)
+def environment(desk: DeskService) -> Environment:
+    zone = ZoneInfo(desk.settings.timezone)
 
     def when(moment: float, form: str = "%a %d %b, %H:%M") -> str:
         return datetime.fromtimestamp(moment, zone).strftime(form)
 
     def relative(moment: float) -> str:
-        ahead = moment - loop.clock()
+        ahead = moment - desk.now()
         if abs(ahead) < 60:
             return "in under a minute" if ahead > 0 else "just now"
         return f"in {roughly(ahead)}" if ahead > 0 else f"{roughly(-ahead)} ago"
@@ -35,7 +36,7 @@ def environment(loop: Loop) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.globals |= {"settings": loop.settings, "url": url, "trend": trend}
+    templates.globals |= {"settings": desk.settings, "url": url, "trend": trend}
     templates.filters |= {
         "when": when,
         "relative": relative,
@@ -71,8 +72,4 @@ def sentence(text: str) -> str:
 
 
 def say_value(value: Value, kind: str, unit: str = "") -> str:
-    if isinstance(value, str):
-        return value
-    if kind == "duration":
-        return say_span(value)
-    return f"{round(value, 2) if abs(value) >= 1 else float(f'{value:.2g}'):,.12g} {unit}".strip()
+    return value if isinstance(value, str) else kind_named(kind).say(value, unit)

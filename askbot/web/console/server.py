@@ -1,6 +1,7 @@
 """Serve the console. A form posts to its own page, which is shown again if the desk refuses."""
 
 import errno
+import logging
 import mimetypes
 import secrets
 import socket
@@ -16,9 +17,7 @@ from aiohttp.typedefs import Handler
 from yarl import URL
 
 from askbot.contracts.errors import AskbotError, InputError, NotAllowed
-from askbot.desk.overview import alerts
 from askbot.desk.service import DeskService
-from askbot.loop.context import log
 
 from .access import HEADERS, Access
 from .actions import act
@@ -26,6 +25,8 @@ from .forms import Form
 from .monitoring import PROBES
 from .pages import PAGES, NotFound, Page
 from .rendering import environment
+
+log = logging.getLogger("askbot")
 
 LARGEST_FORM = 8 * 2**20  # bytes: a full review page of the longest questions
 _NOTES_KEPT = 100
@@ -54,7 +55,7 @@ def listen_on(address: str) -> socket.socket:
 async def serve(desk: DeskService, listener: socket.socket, banner: str = "") -> AsyncIterator[str]:
     """Yields the link to open. It holds the token, unless that is a secret from the settings."""
     host, port = listener.getsockname()[:2]
-    fixed = desk.loop.settings.console.token
+    fixed = desk.settings.console.token
     access = Access(fixed.get_secret_value() if fixed else None, port)
     if not ip_address(host).is_loopback:
         log.warning("the console is open to the network without TLS; put a proxy in front of it")
@@ -73,7 +74,7 @@ async def serve(desk: DeskService, listener: socket.socket, banner: str = "") ->
 class _Console:
     def __init__(self, desk: DeskService, access: Access, banner: str) -> None:
         self._desk, self._access = desk, access
-        self._templates = environment(desk.loop)
+        self._templates = environment(desk)
         self._templates.globals |= {"banner": banner}
         self._notes: dict[str, str] = {}  # what to say after a redirect, once
         self._files = {file.name: file.read_bytes() for file in _STATIC.iterdir()}
@@ -108,7 +109,7 @@ class _Console:
         except UnicodeError:
             return self._trouble(400, "that was not UTF-8 text")
         except AskbotError as error:
-            return self._trouble(_status(error), self._desk.loop.describe(error))
+            return self._trouble(_status(error), self._desk.describe(error))
 
     async def _sign_in(self, request: web.Request, with_token: bool) -> web.Response:
         """By the link or by the form. The token then leaves the address bar."""
@@ -130,7 +131,7 @@ class _Console:
         return web.Response(body=body, content_type=mimetypes.guess_type(name)[0], headers=kept)
 
     async def _probe(self, request: web.Request) -> web.Response:
-        return await PROBES[request.path](self._desk.loop)
+        return await PROBES[request.path](self._desk)
 
     async def _show(
         self,
@@ -139,19 +140,19 @@ class _Console:
         typed: Form | None = None,
         refusal: AskbotError | None = None,
     ) -> web.Response:
-        loop, typed = self._desk.loop, typed or Form()
+        desk, typed = self._desk, typed or Form()
         return self._render(
             page.__name__,
             _status(refusal) if refusal else 200,
             **await page(self._desk, _address(request), typed),
             page=page.__name__,
             here=_here(request),
-            now=loop.clock(),
-            alerts=await loop.ledger.read(alerts, loop),
+            now=desk.now(),
+            alerts=await desk.alerts(),
             form_key=self._access.form_key,
             typed=typed,
             note=self._notes.pop(request.query.get("note", ""), ""),
-            refusal=loop.redact(str(refusal or "")),
+            refusal=desk.redact(str(refusal or "")),
         )
 
     async def _submit(self, page: Page, request: web.Request) -> web.Response:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from askbot.contracts.answers import Answer
 from askbot.contracts.confidence import wilson
-from askbot.ledger.rows import Inquiry
+from askbot.desk.overview import Inquiry
 
 _OVERSHOOT = 9.0  # how far an interval that leaves the box is drawn
 _MARGIN = 3.0  # keeps the first and last marks inside the box

@@ -1,0 +1,58 @@
+"""What a requester may do with their inquiry, by button, typed command or call."""
+
+from askbot.contracts.desk import OPERATOR, Principal
+from askbot.contracts.errors import NotAllowed
+from askbot.contracts.views import LARGEST_ID, UNDER_WAY
+from askbot.ledger import Connection, inquiries, outbox
+from askbot.ledger.inquiries import Case
+
+from .lifecycle import Move, move
+from .requests import TIME_TO_DECIDE
+
+
+def own_case(db: Connection, inquiry: int, by: Principal) -> Case:
+    """An inquiry, for its requester and the operator alone."""
+    case = inquiries.load(db, inquiry) if 0 < inquiry <= LARGEST_ID else None
+    if case is None:
+        raise NotAllowed("There is no such inquiry.")
+    if by not in (OPERATOR, case.inquiry.requester):
+        raise NotAllowed("Only the person who asked this question can do that.")
+    return case
+
+
+def proceed(db: Connection, case: Case, now: float, seen: str | None = None) -> None:
+    """Go on from earlier answers or from a shortlist; with `seen`, only from that state."""
+    inquiry, brief = case.inquiry, case.inquiry.brief
+    if inquiry.state not in UNDER_WAY:
+        raise NotAllowed("This request has closed. Please ask again.")
+    if seen not in (None, inquiry.state) or inquiry.state not in ("offered", "shortlisted"):
+        return
+    if inquiry.state == "offered" and brief.confirm:
+        move(db, inquiry, Move.SHORTLIST, now, deadline=now + TIME_TO_DECIDE)
+        return
+    approved, deadline = [ask for ask in case.asks if ask.state == "proposed"], now + brief.within
+    for ask in approved:
+        outbox.change(db, ask.id, state="queued", due_at=now, expires_at=deadline)
+    # Those who were approved get their chance before others are tried.
+    hold_until = now + brief.within / 6 if approved else None
+    move(db, inquiry, Move.START, now, deadline=deadline, hold_until=hold_until)
+
+
+def cancel(db: Connection, case: Case, now: float) -> bool:
+    """False if it had ended already."""
+    if case.inquiry.state not in Move.CANCEL.sources:
+        return False
+    for row in case.messages:
+        if row.purpose in ("ask", "call"):
+            outbox.withdraw(db, row, "rejected", "the inquiry was cancelled")
+    move(db, case.inquiry, Move.CANCEL, now)
+    return True
+
+
+def rate(db: Connection, case: Case, helpful: bool, now: float) -> None:
+    """The verdict goes on the record of each person who answered, which strategies weigh."""
+    for ask in case.asks:
+        if any(reply.ask == ask.id and reply.reading for reply in case.replies):
+            outbox.change(db, ask.id, useful=helpful)
+    deadline = now if case.inquiry.state == "offered" else case.inquiry.deadline
+    inquiries.wake(db, case.inquiry.id, now, helpful=helpful, deadline=deadline)

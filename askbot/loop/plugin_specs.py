@@ -1,0 +1,47 @@
+"""Strategies and answer kinds as a brief stores them, and back."""
+
+from collections.abc import Mapping
+from hashlib import blake2b
+from typing import Any
+
+from askbot.config.plugins import Group, build_plugin, installed, plugin_name
+from askbot.contracts.options import Options
+
+Spec = str | dict[str, Any]
+
+
+class PluginSpecs:
+    """A plugin is stored as its name and options, so that any process can build it again.
+
+    One that cannot be, because it is not installed or holds a secret or a model, stays in this
+    process and is stored as a reference. After a restart the configured one takes its place.
+    """
+
+    def __init__(self) -> None:
+        self._held: dict[str, Options] = {}
+
+    def store(self, group: Group, plugin: object, where: str = "") -> Spec:
+        built = build_plugin(group, plugin, where)
+        if isinstance(plugin, str):
+            return plugin
+        name = plugin_name(group, built)
+        options = built.model_dump(exclude_unset=True, warnings=False)
+        is_its_class = name in installed(group) and installed(group)[name].load() is type(built)
+        if is_its_class and _is_plain(options):
+            return {"name": name, **options}
+        key = blake2b(repr(built).encode(errors="replace"), digest_size=12).hexdigest()
+        self._held[key] = built
+        return {"name": name, "object": key}
+
+    def load(self, group: Group, spec: Spec, configured: object) -> Any:
+        if isinstance(spec, dict) and "object" in spec:
+            return self._held.get(spec["object"]) or build_plugin(group, configured)
+        return build_plugin(group, spec)
+
+
+def _is_plain(value: object) -> bool:
+    if isinstance(value, Mapping):
+        return all(isinstance(key, str) and _is_plain(item) for key, item in value.items())
+    if isinstance(value, list | tuple):
+        return all(map(_is_plain, value))
+    return value is None or isinstance(value, str | int | float)
