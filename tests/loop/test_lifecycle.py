@@ -62,6 +62,7 @@ async def test_a_move_that_is_not_in_the_table_or_is_stale_raises(stage, slack):
 async def test_a_request_that_cannot_work_reaches_nobody(stage, chat, change, says):
     chatting(chat, "ann", "bob", "rae")
     await stage.start(requests())
+    await stage.wait()
     with pytest.raises(InputError, match=says):
         await stage.desk.request(replace(request(), **change))
     await stage.wait()
@@ -93,6 +94,7 @@ class Shout(AnswerKind):
 async def test_plugins_may_be_given_as_objects(stage, chat, kind, reply, value, restart):
     chatting(chat, "ann", "bob", "rae")
     await stage.start(requests())
+    await stage.wait()
     await stage.desk.request(replace(request(), answer=kind, strategy=TopK(k=1)))
     if restart:
         await stage.start(requests())

@@ -39,5 +39,5 @@ def check(loop: Loop, inquiry: Inquiry) -> None:
     kind = loop.kind(inquiry)
     options = {option.strip().casefold() for option in kind.options(inquiry.question)} - {""}
     if kind.needs_choices and len(options) < 2:
-        raise InputError("choices: list at least two to choose from")
+        raise InputError("choices: list at least two choices")
     compose.check_length(loop, inquiry)
