@@ -1,7 +1,6 @@
 """Move history between files and an account: `import` and `fetch`."""
 
 import asyncio
-from collections.abc import Collection, Mapping
 from itertools import islice
 from pathlib import Path
 
@@ -11,7 +10,8 @@ from askbot.bot import Bot
 from askbot.contracts.adapter import Batch
 from askbot.contracts.errors import AccountUnusable, InputError, PlatformError, no_such
 from askbot.contracts.time import DAY
-from askbot.history.archive.files import read_people, read_posts, write_people, write_posts
+from askbot.history.archive.files import build_history, write_people, write_posts
+from askbot.history.archive.load import Load
 from askbot.ledger import accounts
 from askbot.loop.context import Account, Loop, log
 from askbot.loop.monitor.store import ingest
@@ -40,8 +40,7 @@ async def import_history(
     bot: Bot,
     account: str,
     path: Path,
-    renames: Mapping[str, str] | None = None,
-    private: Collection[str] = (),
+    load: Load,
 ) -> Imported:
     """Importing again changes nothing, so one that stopped part way is simply repeated."""
     loop = bot.loop
@@ -50,8 +49,9 @@ async def import_history(
             f"--account: the platform of '{account}' forbids keeping people's histories"
         )
     result = Imported(keep_for=loop.keep_for(account))
-    oldest, people = loop.clock() - result.keep_for, read_people(path)
-    stream = iter(read_posts(path, renames, private=private))
+    history = build_history(path, load)
+    oldest, people = loop.clock() - result.keep_for, list(history.people.values())
+    stream = iter(history)
     await loop.ledger.write(accounts.ensure, account, loop.clock())
     while page := list(islice(stream, PAGE)):
         kept = [post for post in page if post.created_at >= oldest]

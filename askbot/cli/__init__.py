@@ -9,6 +9,7 @@ import typer
 from askbot.contracts.errors import AskbotError, InputError
 
 from . import archives, bot, ledger, models, replies, review, routing, trials, workers
+from .common import inert
 
 app = typer.Typer(
     help="Get answers that are in people's heads: find who knows, ask few, cite the evidence.",
@@ -43,7 +44,7 @@ def main() -> None:
     try:
         app(prog_name="askbot")
     except AskbotError as error:
-        typer.echo(f"askbot: {error}", err=True)
+        typer.echo(inert(f"askbot: {error}"), err=True)
         sys.exit(2 if isinstance(error, InputError) else 1)
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

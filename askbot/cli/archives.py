@@ -14,6 +14,7 @@ from .common import (
     AsJson,
     ConfigFile,
     HistoryFile,
+    Public,
     Renames,
     parse_renames,
     print_json,
@@ -29,6 +30,7 @@ Account = Annotated[str, typer.Option(metavar="NAME", help="An account in the co
 def scan(
     history: HistoryFile,
     renames: Renames = None,
+    public: Public = None,
     config: ConfigFile = DEFAULT_CONFIG,
     as_json: AsJson = False,
 ) -> None:
@@ -36,7 +38,7 @@ def scan(
     from askbot.offline import scanning
 
     with progress("Scanning"):
-        found = scanning.scan(history, config, renames=parse_renames(renames))
+        found = scanning.scan(history, config, renames=parse_renames(renames), public=public or ())
     if as_json:
         print_json({"posts": found.posts, "matches": found.matches})
         return
@@ -58,19 +60,20 @@ def import_(
         list[str] | None, typer.Option(metavar="CHANNEL", help="Also read this private channel.")
     ] = None,
     renames: Renames = None,
+    public: Public = None,
     config: ConfigFile = DEFAULT_CONFIG,
     as_json: AsJson = False,
 ) -> None:
     """Seed an account's history from an archive."""
     from askbot.admin import transfer
     from askbot.bot import with_idle_bot
+    from askbot.history.archive.load import Load
 
+    load = Load(parse_renames(renames), private or (), public or ())
     with progress("Importing"):
         done = with_idle_bot(
             config,
-            lambda bot: transfer.import_history(
-                bot, account, history, parse_renames(renames), private or ()
-            ),
+            lambda bot: transfer.import_history(bot, account, history, load),
         )
     if as_json:
         print_json(done)

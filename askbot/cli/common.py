@@ -23,12 +23,20 @@ ModelFile = Annotated[
 HistoryFile = Annotated[
     Path,
     typer.Argument(
-        metavar="HISTORY", help="A Slack export, a JSON Lines or CSV file of posts, or a folder."
+        metavar="HISTORY", help="A Slack, Discourse or Element export, or a file of posts."
     ),
 ]
 Renames = Annotated[
     list[str] | None,
     typer.Option("--map", metavar="FIELD=COLUMN", help="Read a field from another column."),
+]
+Public = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--public",
+        metavar="CHANNEL",
+        help="Everyone may read it, though the export does not say so.",
+    ),
 ]
 
 # Control characters in people's text would otherwise drive the terminal.
@@ -42,10 +50,12 @@ def parse_renames(pairs: Sequence[str] | None) -> dict[str, str]:
     return dict(pair.split("=", 1) for pair in pairs or ())
 
 
-def read_history(path: Path, renames: Sequence[str] | None) -> "History":
+def read_history(
+    path: Path, renames: Sequence[str] | None, public: Sequence[str] | None
+) -> "History":
     from askbot.history.archive.files import load_history
 
-    return load_history(path, renames=parse_renames(renames))
+    return load_history(path, renames=parse_renames(renames), public=public or ())
 
 
 def inert(text: str) -> str:

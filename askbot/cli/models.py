@@ -12,6 +12,7 @@ from .common import (
     AsJson,
     HistoryFile,
     ModelFile,
+    Public,
     Renames,
     Seed,
     print_json,
@@ -57,6 +58,7 @@ def train(
     liwc: Liwc = None,
     seed: Seed = 0,
     renames: Renames = None,
+    public: Public = None,
 ) -> None:
     """Fit a model of who will reply, and how soon."""
     from askbot.models.metrics import auc
@@ -70,12 +72,12 @@ def train(
 
         if any((asks, features, quadratic, benefit, cost, within, liwc)):
             raise InputError("--kind collaboration learns from the history alone; give only --out")
-        train_collaboration(read_history(history, renames)).save(out)
+        train_collaboration(read_history(history, renames, public)).save(out)
         say(f"Saved a collaboration model to {out}. Use it with --strategy craq --model {out}.")
         return
     with progress("Training"):
         model = training.train(
-            read_history(history, renames),
+            read_history(history, renames, public),
             asks,
             kind,
             feature_set=features,
@@ -111,6 +113,7 @@ def predict(
     ] = False,
     as_json: AsJson = False,
     renames: Renames = None,
+    public: Public = None,
 ) -> None:
     """Give the chance that each ask gets a reply in time."""
     from askbot.models import load_model
@@ -118,7 +121,7 @@ def predict(
 
     deadline = given_span(within, "--within")
     chosen, rows = load_model(model), training.load_asks(asks)
-    posts = read_history(history, renames)
+    posts = read_history(history, renames, public)
     found = training.predict(posts, rows, model=chosen, within=deadline)
     if unknown := sum(posts.authors.get(ask.person) < 0 for ask in rows):
         note = f"{unknown:,} of {len(rows):,} asks go to people who are not in the history"
@@ -166,6 +169,7 @@ def evaluate(
     seed: Seed = 0,
     as_json: AsJson = False,
     renames: Renames = None,
+    public: Public = None,
 ) -> None:
     """Run the papers' evaluations on your own data."""
     from askbot.history.archive.files import load_history
@@ -176,7 +180,7 @@ def evaluate(
         _check_writable(out, history, asks, questions, test_on, liwc)
     with progress("Evaluating") as done:
         results = run(
-            read_history(history, renames),
+            read_history(history, renames, public),
             asks,
             questions=questions,
             test_on=test_on and load_history(test_on),

@@ -9,6 +9,7 @@ from .common import (
     AsJson,
     HistoryFile,
     ModelFile,
+    Public,
     Renames,
     Seed,
     print_json,
@@ -31,6 +32,7 @@ def route(
     model: ModelFile = None,
     seed: Seed = 0,
     renames: Renames = None,
+    public: Public = None,
     as_json: AsJson = False,
 ) -> None:
     """Say whom to ask about each question, and why."""
@@ -40,7 +42,7 @@ def route(
     from askbot.offline.routing import Router
 
     router, asked = Router.of(strategy, top, model, seed), read_questions(questions)
-    posts = read_history(history, renames)
+    posts = read_history(history, renames, public)
     for question in asked:
         picks = router.rank(posts, question)
         if as_json:

@@ -13,6 +13,7 @@ from .common import (
     ConfigFile,
     HistoryFile,
     ModelFile,
+    Public,
     Renames,
     Seed,
     print_json,
@@ -98,6 +99,7 @@ def replay(
     seed: Seed = 0,
     model: ModelFile = None,
     renames: Renames = None,
+    public: Public = None,
     as_json: AsJson = False,
 ) -> None:
     """See what askbot would have done with an archive's questions."""
@@ -107,7 +109,7 @@ def replay(
 
     with progress("Replaying") as done:
         trials = replaying.replay(
-            read_history(history, renames),
+            read_history(history, renames, public),
             questions,
             strategies or ("coverage", "random"),
             asks=asks,

@@ -1,6 +1,6 @@
 """Try watch rules on an archive."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
 from msgspec import Struct
@@ -24,6 +24,7 @@ def scan(
     config: str | Path | Settings = "askbot.toml",
     *,
     renames: Mapping[str, str] | None = None,
+    public: Collection[str] = (),
     examples: int = 3,
 ) -> Scan:
     """A file is read as a stream, so any size fits in memory."""
@@ -35,7 +36,9 @@ def scan(
         {name: dict.fromkeys(c.watch.subjects, 0) for name, c in campaigns.items()},
         {name: [] for name in campaigns},
     )
-    for post in read_posts(history, renames) if isinstance(history, str | Path) else history:
+    if isinstance(history, str | Path):
+        history = read_posts(history, renames, public=public)
+    for post in history:
         result.posts += 1
         previous = None
         for campaign, subject in match(post):

@@ -4,14 +4,11 @@ import zipfile
 from datetime import UTC, datetime
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from msgspec import Struct
 
 from askbot.contracts.errors import InputError
 from askbot.contracts.records import Outcome, Person, Post
 from askbot.history.archive import rows
-from askbot.history.archive.clean_posts import clean_posts
 from askbot.history.archive.files import (
     load_history,
     read_answerers,
@@ -22,7 +19,6 @@ from askbot.history.archive.files import (
     write_people,
     write_posts,
 )
-from askbot.history.archive.reader import convert_records
 from tests.support import python
 
 AT = datetime(2024, 3, 14, 9, 30, tzinfo=UTC).timestamp()
@@ -162,28 +158,48 @@ def test_records_and_data_frames():
         load_history([POST, {"id": 2, "author": "bo", "created_at": AT}])
 
 
-IDS = st.integers(0, 99) | st.sampled_from(["p1", " p1", "12.0", "None", "", "e\u0301", "C1:2.5"])
+def test_a_bad_cell_is_found_on_its_own_line_among_rows_of_several_shapes(saved):
+    rows = [{**json.loads(LINE), "id": n, **({"Thread": 1} if n % 3 else {})} for n in range(700)]
+    rows[601]["Thread"] = ["1"]
+    with pytest.raises(InputError, match=r"line 602: Thread \['1'\] should be one piece of text"):
+        load_history(saved("\n".join(map(json.dumps, rows))))
 
 
-@settings(derandomize=True, max_examples=200, deadline=None)
-@given(
-    st.fixed_dictionaries(
-        {
-            "id": IDS,
-            "author": IDS,
-            "created_at": st.sampled_from([AT, "2024-03-14T09:30:00", "2024-03-14T09:30:00.1Z"]),
-            "text": st.text("a\0\xa0e\u0301\n"),
-        },
-        optional={"channel": IDS, "thread": IDS, "reply_to": IDS, "mentions": st.lists(IDS)},
-    )
+def test_a_header_cannot_drive_the_terminal(saved):
+    with pytest.raises(InputError, match=r"among: id, \\x1b\[2Jwho, created_at"):
+        load_history(saved("id,\x1b[2Jwho,created_at,text\n"))
+
+
+@pytest.mark.parametrize("topics", [(70, 80, 80), (1, 9, 9), (2, 1, 1), ("a", "b", "b")])
+def test_a_threads_earliest_post_opens_it_whatever_the_thread_is_called(saved, topics):
+    lines = [f"{n},ann,2024-03-1{n},hi,{topic}\n" for n, topic in enumerate(topics, 1)]
+    path = saved("id,author,created_at,text,topic\n" + "".join(reversed(lines)))
+    assert [p.thread for p in load_history(path, renames={"thread": "topic"})] == ["1", "2", "2"]
+
+
+def test_replies_to_a_post_from_before_the_archive_open_nothing(saved):
+    lines = "1,a,2024-03-11,x,1\n2,b,2024-03-12,x,1\n3,b,2024-03-13,x,0\n"
+    history = load_history(saved(HEADER.replace("\n", ",thread\n") + lines))
+    assert [post.thread for post in history] == ["1", "1", "0"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "what"),
+    [
+        ("a.mbox", "From a@b.example Sat Mar  9 16:00:00 2024\nFrom: A\n\nHi", "a mailbox"),
+        ("tweets.js", 'window.YTD.tweets.part0 = [{"tweet": {}}]', "part of an X"),
+        ("a.json", '{"guild": {}, "channel": {}, "messages": []}', "a Discord export"),
+        ("result.json", '{"id": 1, "messages": [{"date_unixtime": "1"}]}', "a Telegram export"),
+        ("2024-03-09.json", '[{"user": "U1", "ts": "1.5", "text": ""}]', "one file of a Slack"),
+        ("chat.txt", "[09/03/2024, 16:00:00] Ann: Hi", "a chat log"),
+        ("a.html", "\ufeff<!DOCTYPE html><html>", "a web page"),
+        ("a.tar.gz", gzip.compress(b"\xff" * 257 + b"ustar", mtime=0), "a tar"),
+    ],
 )
-def test_the_fast_path_agrees_with_the_general_reader(row):
-    fast = clean_posts(json.dumps(row) + "\n")
-    assert fast is None or fast == list(convert_records([row], Post))
-
-
-def test_clean_lines_take_the_fast_path():
-    assert clean_posts(LINE * 2) == [POST, POST]
+def test_other_formats_are_named(saved, name, content, what):
+    with pytest.raises(InputError, match=f"{name}: is {what}.*askbot does not read") as refusal:
+        load_history(saved(content, name))
+    assert "--map" not in str(refusal.value)
 
 
 def test_half_an_emoji_does_not_spoil_a_post(saved):

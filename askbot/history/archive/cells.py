@@ -4,7 +4,6 @@ import json
 import math
 import re
 from collections.abc import Iterable, Mapping
-from functools import lru_cache
 from typing import Any
 from unicodedata import normalize
 
@@ -43,8 +42,15 @@ def text(value: object) -> str:
     return value.replace("\0", "")
 
 
+def printable(name: str) -> str:
+    """A name from a file as a message may show it: short, with control characters spelled out."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in name[:80])
+
+
 def identifier(value: Any) -> str:
     """`12`, `12.0` and ` 12` are one id."""
+    if type(value) is str and value.isalnum() and value.isascii():
+        return value
     spelled = text(value).strip()
     if not spelled:
         raise ValueError("is empty. Fill it in, or remove the record")
@@ -53,14 +59,6 @@ def identifier(value: Any) -> str:
     if ROUNDED.fullmatch(spelled) or (isinstance(value, float) and abs(value) > 2**53):
         raise ValueError("has lost digits by rounding. Export it again, with ids as text")
     return spelled[:-2] if _WHOLE.fullmatch(spelled) else spelled
-
-
-_shared = lru_cache(maxsize=2**17, typed=True)(identifier)
-
-
-def label(value: Any) -> str:
-    """An id that recurs, such as an author's. Its repeats share one string."""
-    return _shared(value) if type(value) in (str, int) else identifier(value)
 
 
 def flag(value: Any) -> bool:

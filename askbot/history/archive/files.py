@@ -2,7 +2,6 @@
 
 import gzip
 import math
-import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import islice
 from pathlib import Path
@@ -16,20 +15,21 @@ from askbot.contracts.errors import InputError
 from askbot.contracts.records import PUBLIC, Outcome, Person, Post, Question
 from askbot.contracts.time import iso
 
-from .clean_posts import clean_posts
+from .cells import printable
+from .links import with_mentions, with_threads
+from .load import EDITS, Load
+from .posts import archive_posts
 from .reader import NEVER_READ, Renames, convert_records, read_records
-from .slack_export import export_people, export_posts
-from .sources import Source, is_bundle, open_bundle
 
 if TYPE_CHECKING:
     from askbot.history.store import History
 
 __all__ = [
     "HistorySource",
+    "build_history",
     "load_history",
     "read_answerers",
     "read_asks",
-    "read_people",
     "read_posts",
     "read_questions",
     "read_records",
@@ -40,10 +40,6 @@ __all__ = [
 HistorySource = Union[str, Path, "History", Iterable[Post | Mapping[str, Any]]]
 
 MAX_POSTS = 10_000_000  # held in memory; `read_posts` streams any number
-_ENDINGS = [
-    f".{kind}{gz}" for kind in ("jsonl", "ndjson", "json", "csv", "tsv") for gz in ("", ".gz")
-]
-_HANDLE = re.compile(r"(?<!\w)@(\w(?:[\w.-]*\w)?)")
 
 
 def load_history(
@@ -51,26 +47,36 @@ def load_history(
     *,
     renames: Renames = None,
     private: Collection[str] = (),
+    public: Collection[str] = (),
 ) -> "History":
-    """A history from a path, from records or from a DataFrame.
+    """A history from a path, from records or from a DataFrame. What it leaves out is logged.
 
-    `renames` maps a field to the column that holds it. `private` names the private channels of a
-    Slack export to include; their posts are visible only to that channel's audience.
+    `renames` maps a field to the column that holds it. `private` names an export's private
+    channels to include; their posts are visible only to that channel's audience. `public` names
+    those that everyone may read, though the export does not show it.
     """
     from askbot.history.store import History
 
     if isinstance(source, History):
         return source
-    if isinstance(source, str | Path):
-        name, stream = str(source), read_posts(source, renames, private=private)
+    return build_history(source, Load(renames or {}, private, public))
+
+
+def build_history(source: HistorySource, load: Load) -> "History":
+    """`load_history`, for a caller that wants to know what was left out."""
+    from askbot.history.store import History
+
+    if is_file := isinstance(source, str | Path):
+        name, stream = str(source), archive_posts(Path(str(source)).expanduser(), load)
     else:
-        name, stream = "the records", convert_records(source, Post, renames)
+        name, stream = "the records", convert_records(source, Post, load.renames)
     try:
         posts = list(islice(stream, MAX_POSTS + 1))
         if len(posts) > MAX_POSTS:
             raise InputError(f"{name}: holds over {MAX_POSTS:,} posts. Export a shorter period.")
-        people = read_people(source) if isinstance(source, str | Path) else []
-        history = History(_with_mentions(posts, people), people)
+        if is_file or load.renames:
+            posts = with_threads(posts, mapped="thread" in load.renames)
+        history = History(with_mentions(posts, load.people.values()), load.people.values())
     except MemoryError:
         raise InputError(f"{name}: does not fit in memory. Export a shorter period.") from None
     for post in posts if len(history) < len(posts) else ():
@@ -80,64 +86,28 @@ def load_history(
             kept.channel != post.channel and kept.created_at != post.created_at
         ):
             raise InputError(
-                f"{name}: different posts have the id '{post.id}'. Give each its own,"
+                f"{name}: different posts have the id '{printable(post.id)}'. Give each its own,"
                 " or name a column that does: --map id=COLUMN."
             )
+    if is_file:
+        load.leave_out(EDITS, len(posts) - len(history))
+        load.finish(name, len(history))
     return history
 
 
-def _with_mentions(posts: list[Post], people: list[Person]) -> list[Post]:
-    """Where an archive lists no mentions at all, find them in its text."""
-    if any(post.mentions for post in posts):
-        return posts
-    known = {author.lower().lstrip("@"): author for author in {p.author: None for p in posts}}
-    known |= {person.handle.lower(): person.id for person in people if person.handle}
-    for index, post in enumerate(posts):
-        if "@" in post.text:
-            named = (known.get(handle.lower()) for handle in _HANDLE.findall(post.text))
-            if mentions := tuple(dict.fromkeys(n for n in named if n and n != post.author)):
-                posts[index] = replace(post, mentions=mentions)
-    return posts
-
-
 def read_posts(
-    path: str | Path, renames: Renames = None, *, private: Collection[str] = ()
+    path: str | Path,
+    renames: Renames = None,
+    *,
+    private: Collection[str] = (),
+    public: Collection[str] = (),
 ) -> Iterator[Post]:
-    """Stream a history's posts, in the order of its files."""
-    path = Path(path).expanduser()
-    bulk = None if renames else clean_posts
-    if not is_bundle(path):
-        yield from read_records(path, Post, renames, bulk=bulk)
-        return
-    with open_bundle(path) as files:
-        tables = [file for name, file in files.items() if name.lower().endswith(tuple(_ENDINGS))]
-        if posts := _named("posts", files):
-            yield from read_records(posts, Post, renames, bulk=bulk)
-        elif "channels.json" in files:
-            yield from export_posts(files, private)
-        elif len(tables) == 1 and not path.is_dir():
-            yield from read_records(tables[0], Post, renames, bulk=bulk)
-        else:
-            raise InputError(
-                f"{path}: holds neither posts.jsonl nor a Slack export's channels.json."
-                " Name the file of posts itself."
-            )
-
-
-def read_people(path: str | Path) -> list[Person]:
-    """The profiles that come with a history, if it has any."""
-    path = Path(path).expanduser()
-    if not is_bundle(path):
-        return []
-    with open_bundle(path) as files:
-        if people := _named("people", files):
-            return list(read_records(people, Person, allow_empty=True))
-        return [] if _named("posts", files) else export_people(files)
-
-
-def _named(stem: str, files: Mapping[str, Source]) -> Source | None:
-    lowered = {name.lower(): file for name, file in files.items()}
-    return next((lowered[stem + end] for end in _ENDINGS if stem + end in lowered), None)
+    """Stream a history's posts, in the order of its files. What it leaves out is logged."""
+    load, read = Load(renames or {}, private, public), 0
+    for post in archive_posts(Path(path).expanduser(), load):
+        read += 1
+        yield post
+    load.finish(str(path), read)
 
 
 class _Ask(Struct):

@@ -3,7 +3,7 @@
 import csv
 import json
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import partial
 from itertools import chain, islice, repeat
 from typing import IO, Any
@@ -11,6 +11,7 @@ from typing import IO, Any
 from askbot.contracts.errors import InputError
 
 MAX_RECORD = 16_000_000  # characters
+MAX_ROOM = 500_000_000  # Element saves a whole room as one record
 _BLOCK = 2**16
 _TITLE_ROWS = 50
 _SEPARATORS = ",;\t|"
@@ -24,31 +25,23 @@ def fold(name: str) -> str:
     return "".join(filter(str.isalnum, name.casefold()))
 
 
-def _too_long(name: str, line: int) -> InputError:
+def _too_long(name: str, line: int, limit: int) -> InputError:
     return InputError(
-        f"{name}, line {line}: a record is over {MAX_RECORD:,} characters. Shorten or remove it."
+        f"{name}, line {line}: a record is over {limit:,} characters. Shorten or remove it."
     )
 
 
-def json_rows(
-    name: str, text: IO[str], start: str = "", bulk: Callable[[str], list[Any] | None] | None = None
-) -> Iterator[Row | list[Any]]:
-    """Objects one a line, spread over lines, or in an array: all are read a block at a time.
-
-    `bulk` may turn a whole block into finished records, which are then passed on as a list.
-    """
-    decode = json.JSONDecoder().raw_decode
+def json_rows(name: str, text: IO[str], start: str = "") -> Iterator[Row]:
+    """Objects one a line, spread over lines, or in an array: all are read a block at a time."""
+    decode, skip = json.JSONDecoder().raw_decode, _BETWEEN_RECORDS.match
     line, pending, more = 1, "", True
     while more:
         fresh = start + text.read(max(_BLOCK, len(pending))) + text.readline(_BLOCK)
         block, start, more = pending + fresh, "", bool(fresh)
-        if bulk and not pending and (records := bulk(block)) is not None:
-            yield records
-            line += block.count("\n")
-            continue
+        limit = MAX_ROOM if '"exported_by"' in block[:_BLOCK] else MAX_RECORD
         end = counted = 0
         while True:
-            begin = _BETWEEN_RECORDS.match(block, end).end()  # type: ignore[union-attr]
+            begin = skip(block, end).end()  # type: ignore[union-attr]
             line, counted = line + block.count("\n", counted, begin), begin
             if begin == len(block):
                 break
@@ -72,25 +65,30 @@ def json_rows(
                 raise InputError(
                     f'{name}, line {line}: expected an object, like {{"id": "1", ...}}.'
                 )
-            if end - begin > MAX_RECORD:
-                raise _too_long(name, line)
+            if end - begin > limit:
+                raise _too_long(name, line, limit)
             yield line, row
-        if len(pending := block[begin:]) > MAX_RECORD:
-            raise _too_long(name, line)
+        if len(pending := block[begin:]) > limit:
+            raise _too_long(name, line, limit)
 
 
 class Table:
     """CSV. The header is the first line that names the most of the columns that are needed."""
 
-    def __init__(self, name: str, text: IO[str], start: str, needed: Collection[str]) -> None:
+    def __init__(
+        self, name: str, text: IO[str], start: str, needed: Collection[str], others: Collection[str]
+    ) -> None:
+        """`others` are columns that may stand in for the needed ones."""
         self.name = name
         self._line = self._size = 0
         rest = iter(partial(text.readline, MAX_RECORD + 1), "")
-        self._lines = self._limited(chain(start.splitlines(keepends=True), rest))
-        wanted = self._wanted = {fold(column) for column in needed}
+        lines = chain(start.splitlines(keepends=True), rest)
+        required = set(map(fold, needed))
+        wanted = self._wanted = required | set(map(fold, others))
         csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD))
-        best = (-1, 0)
-        for line in islice(self._lines, _TITLE_ROWS):
+        best, seen = (-1, 0), []
+        for line in self._limited(islice(lines, _TITLE_ROWS)):
+            seen.append(line)
             for separator in _SEPARATORS:
                 cells = next(
                     csv.reader([line[:_BLOCK]], delimiter=separator, skipinitialspace=True)
@@ -101,15 +99,17 @@ class Table:
                     best, self.separator, self.header_line = score, separator, self._line
                     self.header = [cell.strip() for cell in cells]
                     self._spaced = f"{separator} " in line
-            if best[0] == len(wanted):
+            if required <= set(map(fold, self.header)):
                 break
+        self._line, self._size = self.header_line, 0
+        self._lines = self._limited(chain(seen[self.header_line :], lines))
 
     def _limited(self, lines: Iterable[str]) -> Iterator[str]:
         for line in lines:
             self._line += 1
             self._size += len(line)
             if self._size > MAX_RECORD:
-                raise _too_long(self.name, self._line)
+                raise _too_long(self.name, self._line, MAX_RECORD)
             yield line
 
     def __iter__(self) -> Iterator[Row]:

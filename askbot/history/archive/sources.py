@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from posixpath import commonpath
 from typing import IO, Any, NamedTuple
@@ -18,6 +19,8 @@ MAX_BYTES = 8 * 2**30  # of a file or an archive, unpacked
 MAX_EXPANSION = 200  # real archives unpack to 3 to 30 times their size
 MAX_MEMBERS = 2_000_000
 _ALWAYS_UNPACKED = 8 * 2**20
+_BUFFER = 2**16
+_DEEPEST = 5  # as in `export/teams/eng/ops/2024-03-09.json`
 _DAMAGED = (EOFError, gzip.BadGzipFile, zipfile.BadZipFile, zlib.error)
 
 
@@ -71,16 +74,28 @@ def _explained(name: str) -> Iterator[None]:
 
 
 @contextmanager
-def open_text(source: Source) -> Iterator[IO[str]]:
+def _open_unpacked(source: Source) -> Iterator[IO[bytes]]:
     with _explained(source.name), source.open() as file:
         metered = _Metered(source.name, file)
-        stream = io.BufferedReader(metered)
+        stream = io.BufferedReader(metered, _BUFFER)
         if stream.peek(2).startswith(b"\x1f\x8b"):
             unpacked = _Metered(source.name, gzip.GzipFile(fileobj=stream), metered)
-            stream = io.BufferedReader(unpacked)
+            stream = io.BufferedReader(unpacked, _BUFFER)
         elif stream.peek(4).startswith(b"PK\x03\x04"):
             raise InputError(f"{source.name}: is a workbook or a zip. Save it as 'CSV UTF-8'.")
+        yield stream
+
+
+@contextmanager
+def open_text(source: Source) -> Iterator[IO[str]]:
+    with _open_unpacked(source) as stream:
         yield io.TextIOWrapper(stream, encoding="utf-8-sig")
+
+
+def first_bytes(source: Source) -> bytes:
+    """Enough of a file's start to tell its format."""
+    with _open_unpacked(source) as stream:
+        return stream.read(_BUFFER)
 
 
 def is_bundle(path: Path) -> bool:
@@ -94,11 +109,12 @@ def open_bundle(path: Path) -> Iterator[dict[str, Source]]:
         with _explained(str(path)):
             while len(inside := list(filter(_shown, path.iterdir()))) == 1 and inside[0].is_dir():
                 path = inside[0]
-            found = [*inside, *path.glob("*/*.json")]
-        yield {_name(file.relative_to(path).as_posix()): Source.at(file) for file in found}
+            nested = (path.glob("*/" * depth + "*.js*") for depth in range(1, _DEEPEST))
+            found = {file.relative_to(path).as_posix(): file for file in chain(inside, *nested)}
+        yield {_name(name): Source.at(found[name]) for name in sorted(filter(_shown, found))}
         return
-    with _explained(str(path)), _open_zip(path) as archive:
-        members = {_name(m.filename): m for m in archive.infolist() if not m.is_dir()}
+    with _explained(str(path)), zipfile.ZipFile(path) as archive:
+        members = {_name(_member_name(m)): m for m in archive.infolist() if not m.is_dir()}
         members = {name: m for name, m in members.items() if _shown(name)}
         if len(members) > MAX_MEMBERS:
             raise InputError(f"{path}: holds over {MAX_MEMBERS:,} files. Export a shorter period.")
@@ -114,9 +130,12 @@ def open_bundle(path: Path) -> Iterator[dict[str, Source]]:
         }
 
 
-def _open_zip(path: Path) -> zipfile.ZipFile:
-    # Slack and macOS write names in UTF-8 without saying so.
-    return zipfile.ZipFile(path, metadata_encoding="utf-8")
+def _member_name(member: zipfile.ZipInfo) -> str:
+    """Slack and macOS write names in UTF-8 without saying so. Others stay as zipfile reads them."""
+    try:
+        return member.filename.encode("cp437").decode()
+    except UnicodeError:
+        return member.filename
 
 
 def _name(name: str) -> str:

@@ -31,11 +31,12 @@ class Moments:
 
     def __call__(self, value: Any) -> float:
         if isinstance(value, str):
-            value = self._parse(value.strip())
-        if isinstance(value, date):
-            if not isinstance(value, datetime):
-                value = datetime(value.year, value.month, value.day, tzinfo=UTC)
+            # With the year first nothing is ambiguous.
+            value = _whole(value.strip()) if value[4:5] == "-" else self._parse(value.strip())
+        if isinstance(value, datetime):
             seconds = float((value if value.tzinfo else value.replace(tzinfo=UTC)).timestamp())
+        elif isinstance(value, date):
+            seconds = datetime(value.year, value.month, value.day, tzinfo=UTC).timestamp()
         elif isinstance(value, Real) and not isinstance(value, bool):
             seconds = float(value) if value < 1e30 and not value < 0 else -1.0
             for _ in ("milli", "micro", "nano"):
@@ -56,10 +57,7 @@ class Moments:
             return amount
         elif numeric := _NUMERIC_DATE.match(text):
             text = self._year_first(numeric) + text[numeric.end() :]
-        try:
-            return datetime.fromisoformat(text)
-        except ValueError:
-            return _spelled_out(text)
+        return _whole(text)
 
     def _year_first(self, numeric: re.Match[str]) -> str:
         day_first = _day_first(numeric)
@@ -88,6 +86,13 @@ def _offset(name: str | None, seconds: int | None) -> int:
     if seconds is None and name and name not in _ZONE_HOURS:
         raise LookupError(name)
     return int(_ZONE_HOURS.get(name or "", 0) * HOUR) if seconds is None else seconds
+
+
+def _whole(text: str) -> datetime:
+    try:
+        return datetime.fromisoformat(text)
+    except ValueError:
+        return _spelled_out(text)
 
 
 def _spelled_out(text: str) -> datetime:
