@@ -58,6 +58,14 @@ def read_history(
     return load_history(path, renames=parse_renames(renames), public=public or ())
 
 
+def check_writable(out: Path, *inputs: Path | None) -> None:
+    """Refuse a bad --out before the work, not after it."""
+    if out.is_dir() or not out.parent.is_dir():
+        raise InputError(f"--out {out}: name a file in a folder that exists")
+    if any(given and given.resolve() == out.resolve() for given in inputs):
+        raise InputError(f"--out {out}: that would overwrite an input; name another file")
+
+
 def inert(text: str) -> str:
     return text.translate(_INERT)
 

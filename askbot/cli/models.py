@@ -15,6 +15,7 @@ from .common import (
     Public,
     Renames,
     Seed,
+    check_writable,
     print_json,
     print_table,
     progress,
@@ -66,7 +67,7 @@ def train(
 
     if kind not in KINDS:
         raise InputError(f"--kind {kind}: there is no such kind. {suggest(kind, KINDS)}")
-    _check_writable(out, history, asks, liwc)
+    check_writable(out, history, asks, liwc)
     if kind == "collaboration":
         from askbot.models.soulier.collaboration import train_collaboration
 
@@ -174,10 +175,10 @@ def evaluate(
     """Run the papers' evaluations on your own data."""
     from askbot.history.archive.files import load_history
     from askbot.offline.evaluation import evaluate as run
-    from askbot.offline.evaluation.report import tables, write_report
+    from askbot.offline.evaluation.report import tables, verdict, write_report
 
     if out:
-        _check_writable(out, history, asks, questions, test_on, liwc)
+        check_writable(out, history, asks, questions, test_on, liwc)
     with progress("Evaluating") as done:
         results = run(
             read_history(history, renames, public),
@@ -199,13 +200,7 @@ def evaluate(
             say(table.title, "bold")
             print_table(table.headings, table.rows)
             say(table.note + "\n", "dim")
+    for finding in verdict(results):
+        say(finding + "\n", "bold")
     say(" ".join(results["notes"]))
     say(f"Wrote {out}." if out else "For every table and plot, add --out report.html or --json.")
-
-
-def _check_writable(out: Path, *inputs: Path | None) -> None:
-    """Before the work, not after it."""
-    if out.is_dir() or not out.parent.is_dir():
-        raise InputError(f"--out {out}: name a file in a folder that exists")
-    if any(given and given.resolve() == out.resolve() for given in inputs):
-        raise InputError(f"--out {out}: that would overwrite an input; name another file")

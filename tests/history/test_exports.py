@@ -144,8 +144,19 @@ def test_data_explorer_rows_need_no_map(tmp_path, renames, separator):
     assert left_out == {"deleted or hidden": 2, "in direct messages": 1}
 
 
+def test_a_data_explorer_cell_that_is_no_number_is_refused(tmp_path):
+    path = tmp_path / "query.csv"
+    path.write_text("username,topic_id,post_number,created_at,raw\nann,7,#REF!,2024-03-09,Hi")
+    with pytest.raises(InputError, match="line 2: post_number '#REF!' should be a plain whole"):
+        load_history(path)
+
+
 def event(number, sender, content, kind="m.room.message", **more):
-    where = {"event_id": f"${number}", "room_id": "!r:x", "origin_server_ts": 1000 * number}
+    where = {
+        "event_id": f"${number}",
+        "room_id": "!r:x",
+        "origin_server_ts": 1710408600000 + number,
+    }
     return {"type": kind, "sender": f"@{sender}:x", "content": content, **where, **more}
 
 
@@ -179,7 +190,7 @@ def test_an_element_export_of_any_size(tmp_path, monkeypatch):
         None,
     )
     (asked, reply), left_out = read(write(tmp_path, {"a.json": export}) / "a.json")
-    assert (asked.text, asked.created_at, asked.channel_name) == ("How?", 2.0, "Ops")
+    assert (asked.text, asked.created_at, asked.channel_name) == ("How?", 1710408600.002, "Ops")
     assert (reply.text, reply.thread, reply.reply_to) == ("Ann: run it", "$2", None)
     assert reply.mentions == ("@ann:x",)
     assert sum(left_out.values()) == 6
@@ -190,6 +201,6 @@ def test_an_invite_only_room_is_read_only_on_the_owners_word(tmp_path):
     export = write(tmp_path, {"export.json": room(rule, event(2, "ann", {"body": "Hi"}))})
     with pytest.raises(InputError, match=r"2 in encrypted or invite-only rooms: Ops.*--public"):
         load_history(export)
-    assert load_history(export, public=["Ops"]).as_of(9).post("$2")
+    assert load_history(export, public=["Ops"]).as_of(2e9).post("$2")
     kept = load_history(export, private=["Ops"])
-    assert (kept.as_of(9).post("$2"), kept.as_of(9, ["!r:x"]).post("$2").text) == (None, "Hi")
+    assert (kept.as_of(2e9).post("$2"), kept.as_of(2e9, ["!r:x"]).post("$2").text) == (None, "Hi")

@@ -48,6 +48,17 @@ def test_the_report_stands_alone_and_names_nobody(results, tmp_path):
     assert not re.search(r"<script|src=|href=|style=|keen\d|\bnan\b|None", page)
 
 
+def test_the_report_names_the_best_model_and_draws_figures_4_and_5_to_one_scale(results, tmp_path):
+    write_report(results | {"figure_4": [(0, 0.0), (1, 0.1)]}, tmp_path / "r.html", "forum")
+    page = (tmp_path / "r.html").read_text(encoding="utf-8")
+    aucs = {name: row["auc"] for name, row in results["comparison"]["models"].items()}
+    assert aucs[re.search(r"best model here is (.+?), with", page)[1]] == max(aucs.values())
+    figures = re.findall(r"<figcaption>Figure [45].*?</svg>", page)
+    training, test = (re.findall(r'"tick end"[^>]*>(.*?)<', figure) for figure in figures)
+    assert training == test != []
+    assert not re.search(r"<th[^>]*>[^<]*[Ii]nterval</th>", page.replace("With the interval", ""))
+
+
 def test_too_little_to_evaluate():
     with pytest.raises(InputError, match="5 of each"):
         api.evaluate(made_up_posts(8))

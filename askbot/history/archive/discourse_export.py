@@ -4,18 +4,21 @@ Ids are `topic/number` and authors are lower-case usernames, as on a live accoun
 """
 
 import re
-from collections.abc import Collection, Iterator, Mapping
+import reprlib
+from collections.abc import Callable, Collection, Iterator, Mapping
 from html.parser import HTMLParser
-from typing import Any
+from typing import Any, TypeVar
 
 from askbot.contracts.records import Person
 
-from .cells import flag, identifier, is_blank, text
+from . import cells
+from .cells import flag, is_blank, text
 from .load import BY_BOTS, DELETED, DIRECT, NOTICES, Load
 from .rows import fold
 
 COLUMNS = "topic_id", "post_number", "raw", "cooked", "username", "user_id"
-_WHISPER = "4"
+T = TypeVar("T")
+_REGULAR, _WHISPER = 1, 4  # post types
 _MARKS = {"pre": "\n```\n", "code": "`", "p": "\n", "div": "\n", "h1": "\n", "h2": "\n"}
 
 
@@ -50,11 +53,11 @@ def explorer_rows(raw: Mapping[str, Any], load: Load) -> Iterator[dict[str, Any]
     if reason := _why_left_out(row, folded):
         load.leave_out(reason)
         return
-    topic = identifier(row.get("topicid"))
-    number = identifier(row["postnumber"]) if "postnumber" in row else None
+    topic = _cell(folded, "topic_id", _whole)
+    number = _cell(folded, "post_number", _whole) if "postnumber" in folded else None
     words = text(folded["raw"]) if "raw" in folded else _Markdown(text(row.get("cooked"))).text
     title = text(row.get("title") or row.get("topictitle"))
-    if number == "1" and title not in words:
+    if number == 1 and title not in words:
         words = f"{title}\n\n{words}"
     post = {
         "id": f"{topic}/{number}" if number else row.get("postid") or row.get("id"),
@@ -67,29 +70,36 @@ def explorer_rows(raw: Mapping[str, Any], load: Load) -> Iterator[dict[str, Any]
         "media": "upload://" in words or "/uploads/" in text(row.get("cooked")),
     }
     if number and "replytopostnumber" in row:
-        post["reply_to"] = f"{topic}/{identifier(row['replytopostnumber'])}"
+        post["reply_to"] = f"{topic}/{_cell(row, 'reply_to_post_number', _whole)}"
     mapped = {fold(column) for column in load.renames.values()}
     yield post | {key: value for key, value in raw.items() if fold(key) in mapped}
 
 
+def _cell(row: Mapping[str, Any], column: str, read: Callable[[Any], T]) -> T:
+    try:
+        return read(value := row.get(fold(column)))
+    except ValueError as error:
+        raise ValueError(f"{column} {reprlib.repr(value)} {error}") from None
+
+
+def _whole(value: Any) -> int:
+    return int(cells.number(value, whole=True))
+
+
 def _why_left_out(row: Mapping[str, Any], columns: Collection[str]) -> str | None:
     def is_set(column: str) -> bool:
-        try:
-            return flag(row.get(column, False))
-        except ValueError as error:
-            raise ValueError(f"in the column '{column}' {error}") from None
+        return fold(column) in row and _cell(row, column, flag)
 
-    kind = identifier(row.get("posttype", 1))
+    kind = _cell(row, "post_type", _whole) if "posttype" in row else _REGULAR
     # Only a private message has no category.
-    if row.get("archetype") == "private_message" or ("categoryid" in columns) > (
-        "categoryid" in row
-    ):
+    uncategorised = "categoryid" in columns and "categoryid" not in row
+    if row.get("archetype") == "private_message" or uncategorised:
         return DIRECT
-    if is_set("readrestricted") or kind == _WHISPER:
+    if is_set("read_restricted") or kind == _WHISPER:
         return "in restricted categories and staff whispers"
-    if {"deletedat", "topicdeletedat"} & row.keys() or is_set("hidden") or is_set("userdeleted"):
+    if {"deletedat", "topicdeletedat"} & row.keys() or is_set("hidden") or is_set("user_deleted"):
         return DELETED
-    if kind != "1":
+    if kind != _REGULAR:
         return NOTICES
     if text(row.get("userid")).startswith("-") or row.get("username") in ("system", "discobot"):
         return BY_BOTS

@@ -17,12 +17,14 @@ _MEDIA = {"m.image", "m.file", "m.video", "m.audio"}
 
 
 def is_room(record: Mapping[str, Any]) -> bool:
-    return "room_name" in record and isinstance(record.get("messages"), list)
+    return bool({"room_name", "exported_by"} & record.keys()) and isinstance(
+        record.get("messages"), list
+    )
 
 
 def room_rows(room: Mapping[str, Any], load: Load) -> Iterator[dict[str, Any]]:
     events = [event or {} for event in room["messages"]]
-    name = text(room["room_name"])
+    name = text(room.get("room_name"))
     channel = next((event["room_id"] for event in events if "room_id" in event), name)
     if load.is_named(load.private, name, channel):
         load.closed.add(channel)
@@ -53,7 +55,7 @@ def room_rows(room: Mapping[str, Any], load: Load) -> Iterator[dict[str, Any]]:
         yield {
             "id": event["event_id"],
             "author": event["sender"],
-            "created_at": event["origin_server_ts"] / 1000,
+            "created_at": event["origin_server_ts"],
             "text": _QUOTED_REPLY.sub("", body) if reply_to else body,
             "channel": channel,
             "channel_name": name,

@@ -106,7 +106,7 @@ def _as_post_rows(name: str, rows: Iterator[Row], load: Load) -> Iterator[Row]:
             try:
                 yield from ((line, post) for post in translate(row, load))
             except ValueError as error:
-                raise InputError(f"{name}, line {line}: a value {error}.") from None
+                raise InputError(f"{name}, line {line}: {error}.") from None
             except (AttributeError, KeyError, TypeError):
                 raise InputError(
                     f"{name}, line {line}: this is not as {platform} writes it. Export it again."

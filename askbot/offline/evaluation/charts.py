@@ -35,10 +35,14 @@ def line_chart(
     y_label: str,
     x_format: Format = plain,
     y_format: Format = plain,
+    y_span: Sequence[float] = (),
 ) -> Markup:
-    """The title is for screen readers; the page captions the chart. All text is escaped."""
+    """The title is for screen readers; the page captions the chart. All text is escaped.
+
+    The y axis also covers the values in `y_span`, so that two charts can share one scale.
+    """
     xs = _ticks([x for line in series for x, _ in line.points])
-    heights = [y for line in series for _, y in line.points]
+    heights = [*y_span, *(y for line in series for _, y in line.points)]
     ys = _ticks(heights + [end for line in series for ends in line.band for end in ends])
 
     def across(x: float) -> float:

@@ -5,10 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from jinja2 import PackageLoader, StrictUndefined
-from jinja2.sandbox import SandboxedEnvironment
-
-from askbot.contracts.errors import InputError
+from askbot.offline.pages import write_page
 
 from .charts import Series, line_chart, percent
 
@@ -36,20 +33,31 @@ def tables(results: Results) -> list[Table]:
     return [table for section in _sections(results) for table in section.tables]
 
 
+def verdict(results: Results) -> list[str]:
+    """Which model and which strategy did best, and whether the lead is clear."""
+    found = []
+    models = results["comparison"]["models"] if "comparison" in results else {}
+    if scored := {name: row for name, row in models.items() if row["auc"] is not None}:
+        best = max(scored, key=lambda name: scored[name]["auc"])
+        row = scored[best]
+        found.append(
+            f"The best model here is {best}, with an AUC of {row['auc']:.3f}. Of the fifth of asks "
+            f"that it liked most, {row['top_fifth']:.0%} got a reply, against "
+            f"{results['comparison']['replied']:.0%} of all."
+        )
+        low = row["auc_interval"][0] if row["auc_interval"] else 0
+        if close := [name for name in scored if name != best and scored[name]["auc"] >= low]:
+            found[-1] += f" Within its margin of error: {', '.join(close)}."
+    if routed := {name: row for name, row in results.get("routing", {}).items() if row["mrr"]}:
+        best = max(routed, key=lambda name: routed[name]["mrr"])
+        found.append(f"{best} ranks real answerers highest: an MRR of {routed[best]['mrr']:.3f}.")
+    return found
+
+
 def write_report(results: Results, path: Path, name: str) -> None:
     """One file that loads nothing and names nobody."""
-    environment = SandboxedEnvironment(
-        loader=PackageLoader("askbot.templates", "report"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-    )
-    template = environment.get_template("evaluation.html")
-    page = template.render(name=name, notes=results["notes"], sections=_sections(results))
-    try:
-        path.write_text(page, encoding="utf-8", errors="replace")
-    except OSError as error:
-        raise InputError(f"{path}: cannot write the report: {error.strerror}") from error
+    shown = {"notes": results["notes"], "verdict": verdict(results), "sections": _sections(results)}
+    write_page("evaluation.html", path, name=name, **shown)
 
 
 def _table(
@@ -90,8 +98,10 @@ def _sections(results: Results) -> Iterator[Section]:
         yield Section("Net benefit", list(_benefit(results)))
 
 
-def _chart(caption: str, series: list[Series], x_label: str, y_label: str) -> tuple[str, str]:
-    return caption, line_chart(caption, series, x_label, y_label, percent, percent)
+def _chart(
+    caption: str, series: list[Series], x_label: str, y_label: str, y_span: Sequence[float] = ()
+) -> tuple[str, str]:
+    return caption, line_chart(caption, series, x_label, y_label, percent, percent, y_span)
 
 
 def _comparison(found: Results) -> Section:
@@ -101,7 +111,7 @@ def _comparison(found: Results) -> Section:
         {
             "Model": "{name}",
             "AUC": "{auc:.3f}",
-            "95% interval": "{auc_interval[0]:.3f}–{auc_interval[1]:.3f}",
+            "95% confidence": "{auc_interval[0]:.3f}–{auc_interval[1]:.3f}",
             "Best fifth replied": "{top_fifth:.0%}",
             "Calibration error": "{calibration_error:.3f}",
         },
@@ -158,8 +168,8 @@ def _prediction(results: Results) -> Section:
     note = "Five random folds, all 119 features, B = 2 and C = 1."
     shown = [_table("Table 7. The paper's models", results["table_7"], columns, note, True)]
     if "cross_domain" in results:
-        columns = {"Trained and tested": "{name}", "Baseline": "{baseline:.0%}"}
-        columns |= {"Interval": "{rate:.0%}", "SVM: AUC": "{auc:.3f}"}
+        columns = {"Trained and tested": "{name}", "Replied, of all": "{baseline:.0%}"}
+        columns |= {"Replied, of those chosen": "{rate:.0%}", "SVM: AUC": "{auc:.3f}"}
         columns |= {"Default: AUC": "{default_auc:.3f}"}
         note = (
             "The SVM has significant features and 500 asks a side; the default model has all asks."
@@ -173,9 +183,14 @@ def _prediction(results: Results) -> Section:
     everyone = Series(
         "everyone", [(0, results["replied"]), (1, results["replied"])], reference=True
     )
+    rates = [rate for key in curves for _, rate in results[key]]
     charts = [
         _chart(
-            caption, [Series("svm", results[key]), everyone], "Asking from this rank up", "Replied"
+            caption,
+            [Series("svm", results[key]), everyone],
+            "Asking from this rank up",
+            "Replied",
+            rates,
         )
         for key, caption in curves.items()
     ]
@@ -183,13 +198,14 @@ def _prediction(results: Results) -> Section:
 
 
 def _rate_tables(results: Results) -> Iterator[Table]:
-    interval = {"Size": "{size:.0%}", "Interval": "{start:.0%}–{end:.0%}"}
+    interval = {"Size": "{size:.0%}", "Ranks asked": "{start:.0%}–{end:.0%}"}
     yield _table(
         "Table 8. The optimal interval, by its minimum size",
         results["table_8"],
         {"Minimum": "{minimum:.0%}", **interval}
         | {"Training rate": "{training_rate:.0%}", "Test rate": "{test_rate:.0%}"},
-        "SVM, means over five folds. Intervals are chosen on out-of-fold scores.",
+        "An interval is the run of ranks that is asked, from 0% for the least likely to reply to "
+        "100% for the most. SVM, means over five folds; chosen on out-of-fold scores.",
     )
     yield _table(
         "Table 9. Ways of choosing",
