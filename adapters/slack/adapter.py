@@ -2,31 +2,33 @@
 
 import asyncio
 from collections.abc import Sequence
+from contextlib import suppress
 
 from msgspec.structs import replace
 from slack_bolt.async_app import AsyncApp
 
 from askbot.contracts.adapter import Adapter, Batch, Finding, Host, Rules, SentPage
 from askbot.contracts.desk import Desk
-from askbot.contracts.errors import Refused
+from askbot.contracts.errors import RetryLater
 from askbot.contracts.messages import Message, Receipt
 from askbot.contracts.records import Person, Post
 from askbot.contracts.time import MINUTE
-from askbot.history.slack_format import post_id
 
 from . import blocks
-from .api import POST, Api
+from .api import Api
+from .audit import audit
 from .checks import findings
+from .files import note
 from .listener import Listener
 from .options import SlackOptions
-from .reader import Reader, split_id, stamp, stamp_of
+from .reader import Reader
+from .sender import Sender
 from .sent import sent_since
-from .socket_mode import SocketMode
+from .socket_mode import SocketMode, other_sockets
 from .sweep import Sweeper
-from .workspace import Channel, Workspace
+from .workspace import Workspace
 
-_CLOCK_SKEW = 5 * MINUTE
-_SWEEP_BESIDE_A_HOST = 5 * MINUTE
+_SWEEP_EVERY = 3 * MINUTE  # however healthy the socket looks
 
 
 class SlackAdapter(Adapter):
@@ -35,17 +37,25 @@ class SlackAdapter(Adapter):
 
     def __init__(self, options: SlackOptions, host: Host) -> None:
         super().__init__(options, host)
-        self.rules = Rules(ask_directly=options.ask_in == "dm", editable=True, buttons=True)
+        self.rules = Rules(
+            max_length=blocks.MOST_BLOCK_BYTES,
+            ask_directly=options.ask_in == "dm",
+            editable=True,
+            buttons=True,
+            files=True,
+        )
         self._api = Api(options, host)
         self._workspace = Workspace(self._api, options)
         self._reader = Reader(self._workspace)
         self._sweeper = Sweeper(self._reader)
+        self._sender = Sender(self._reader)
         self._listener = Listener(self._reader)
         self._socket: SocketMode | None = None
         self._connecting = asyncio.Lock()
         self._attached = False
         self._left_behind: str | None = None  # the cursor that the last poll moved on from
         self._swept: object = None  # the unbroken run of events in which the last poll fell
+        self._swept_at = 0.0
 
     def attach(self, app: AsyncApp, desk: Desk, command: str | None = None) -> None:
         """Take events from another program's app, and open no connection of our own."""
@@ -64,31 +74,38 @@ class SlackAdapter(Adapter):
     async def poll(self, cursor: str | None) -> Batch:
         if cursor and cursor == self._left_behind:  # the last batch was never stored
             self._swept, self._sweeper = None, Sweeper(self._reader)
-        batch = await (self._poll_beside_a_host if self._attached else self._poll)(cursor)
-        self._left_behind = cursor if batch.cursor else None
+        run, now = await self._run_of_events(), self.host.now()
+        reconnected = run is not None and run != self._swept
+        pushed = run is not None and not reconnected and 0 <= now - self._swept_at < _SWEEP_EVERY
+        batch = await self._sweeper.poll(cursor, pushed=pushed, reconnected=reconnected)
+        if self._socket and not self._attached:
+            if not reconnected:
+                await self._recount_sockets(self._socket, batch)
+            if others := self._socket.others:
+                batch = replace(batch, warnings=[*(batch.warnings or ()), other_sockets(others)])
+        self._swept, self._swept_at = run, self._swept_at if pushed else now
+        self._left_behind = cursor
+        self.rules = replace(self.rules, files=self._sender.files.allowed)
         return batch
 
-    async def _poll(self, cursor: str | None) -> Batch:
+    async def _run_of_events(self) -> object:
+        """The same value for as long as no event is known to be lost; None if none are pushed."""
         async with self._connecting:  # a sweep made before the socket is up has to be made again
-            session = self._socket and await self._socket.session()
-        run = session and (session, self._listener.lost)
-        pushed = run is not None and run == self._swept
-        batch = await self._sweeper.poll(
-            cursor, pushed=pushed, reconnected=bool(run) and not pushed
-        )
-        self._swept = run
-        return batch
+            if self._attached:
+                if self._socket:
+                    await self._socket.close()
+                source: object = self._listener.hears_dms
+            else:
+                source = self._socket and await self._socket.session()
+        return (source, self._listener.lost) if source else None
 
-    async def _poll_beside_a_host(self, cursor: str | None) -> Batch:
-        """A host's connection can drop without our knowing, so only a sweep moves the cursor."""
-        if self._socket:
-            await self._socket.close()
-        run = self.host.now() // _SWEEP_BESIDE_A_HOST, self._listener.lost
-        if self._listener.hears_dms and run == self._swept:
-            return Batch()
-        batch = await self._sweeper.poll(cursor, pushed=False, reconnected=False)
-        self._swept = None if batch.more else run
-        return batch
+    async def _recount_sockets(self, socket: SocketMode, swept: Batch) -> None:
+        """Slack counts an app's sockets only for a new one, so reconnect when in doubt."""
+        in_doubt = socket.others or self._listener.missed(swept.posts, socket.opened_at)
+        if in_doubt and self.host.now() - socket.opened_at >= _SWEEP_EVERY:
+            async with self._connecting:
+                with suppress(RetryLater):  # it is opened again once it has been down a minute
+                    await socket.open()
 
     async def backfill(self, since: float, cursor: str | None) -> Batch:
         return await self._sweeper.backfill(since, cursor)
@@ -97,7 +114,7 @@ class SlackAdapter(Adapter):
         return await sent_since(self._reader, since, cursor)
 
     async def audit(self, posts: Sequence[Post]) -> Batch:
-        return await self._reader.audit(posts)
+        return await audit(self._reader, posts)
 
     async def people(self, ids: Sequence[str]) -> Sequence[Person]:
         people = []
@@ -111,65 +128,16 @@ class SlackAdapter(Adapter):
     def render(self, message: Message) -> str:
         return blocks.markup(message.parts)
 
+    def measure(self, message: Message) -> int:
+        # The longest that the note on files can be: some arrive, and some do not.
+        files = note(message.attachments, [each.id for each in message.attachments[:1]])
+        return blocks.size([*message.parts, *files], message.actions)
+
     async def send(self, message: Message) -> Receipt:
-        # All that can fail comes before the send, so that an error never hides a sent message.
-        await self._workspace.me()
-        channel, thread = await self._destination(message)
-        content = blocks.content(message.parts, message.actions)
-        if message.replaces:
-            ts = split_id(message.replaces)[1]
-            await self._api.call("chat.update", channel=channel.id, ts=ts, **content)
-            return await self._receipt(channel, ts, thread)
-        if thread and not channel.direct:
-            self._reader.writing_in.add(post_id(channel.id, thread))
-        sent = await self._api.call(
-            POST,
-            channel=channel.id,
-            thread_ts=thread,
-            metadata=stamp(message),
-            mrkdwn=False,
-            unfurl_links=False,
-            unfurl_media=False,
-            **content,
-        )
-        return await self._receipt(channel, sent["ts"], thread)
+        return await self._sender.send(message)
 
     async def find(self, message: Message) -> Receipt | None:
-        bot = (await self._workspace.me()).user_id
-        channel, thread = await self._destination(message)
-        oldest = f"{max(message.created_at - _CLOCK_SKEW, 0):.6f}"
-        if thread:
-            seen = await self._reader.thread(channel.id, thread, oldest=oldest)
-        else:
-            where = {"channel": channel.id, "oldest": oldest, "include_all_metadata": True}
-            seen = await self._api.every("conversations.history", "messages", **where)
-        for raw in seen:
-            if stamp_of(raw, bot).get("key") == message.key:
-                return await self._receipt(channel, raw["ts"], thread)
-        return None
-
-    async def _destination(self, message: Message) -> tuple[Channel, str | None]:
-        """The conversation, and the time stamp of the thread's first message."""
-        root = message.thread or (None if message.direct else message.reply_to)
-        if message.replaces:
-            id = split_id(message.replaces)[0]
-        elif message.direct and message.to:
-            id = await self._workspace.dm(message.to)
-        elif root or message.channel:
-            id = split_id(root)[0] if root else await self._workspace.channel_id(message.channel)
-        else:
-            raise Refused("a message on Slack needs a channel or a person to go to")
-        thread = split_id(root)[1] if root and split_id(root)[0] == id else None
-        return await self._workspace.channel(id), thread
-
-    async def _receipt(self, channel: Channel, ts: str, thread: str | None) -> Receipt:
-        return Receipt(
-            post=post_id(channel.id, ts),
-            channel=channel.id,
-            thread=post_id(channel.id, thread or ts),
-            audience=channel.audience,
-            url=await self._workspace.link(channel.id, ts, thread),
-        )
+        return await self._sender.find(message)
 
     async def check(self) -> Sequence[Finding]:
         return [finding async for finding in findings(self._workspace)]

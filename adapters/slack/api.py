@@ -1,6 +1,7 @@
 """Slack's Web API: paced, tried once, and with its errors sorted into askbot's four kinds."""
 
 import logging
+from collections.abc import Mapping, Set
 from typing import Any
 
 import aiohttp
@@ -29,25 +30,43 @@ _CALLS_A_MINUTE = {  # Slack's tiers 2 and 4; every other method that we use is 
     **dict.fromkeys(("conversations.list", "users.list"), 20),
     **dict.fromkeys(("auth.test", "users.info", "conversations.members"), 100),
     **dict.fromkeys(("chat.postEphemeral", "views.open", "views.publish"), 100),
+    **dict.fromkeys(
+        ("files.info", "files.getUploadURLExternal", "files.completeUploadExternal"), 100
+    ),
 }
 _THROTTLED = {"ratelimited", "rate_limited", "message_limit_exceeded"}
 _PASSING = {"service_unavailable", "request_timeout", "org_login_required", "team_added_to_org"}
 _PARTLY_DONE = {"fatal_error", "internal_error", ""}
 _UNUSABLE = {
     *("invalid_auth", "not_authed", "token_revoked", "token_expired", "account_inactive"),
-    *("not_allowed_token_type", "team_access_not_granted", "accesslimited", "ekm_access_denied"),
+    *("not_allowed_token_type", "team_access_not_granted", "accesslimited"),
     "messages_tab_disabled",
+}
+_MEANINGS = {
+    "restricted_action": "the workspace does not let the bot post there",
+    "restricted_action_read_only_channel": "the channel is read-only",
+    "restricted_action_thread_only_channel": "the channel takes only replies in threads",
+    "restricted_action_non_threadable_channel": "the channel takes no replies in threads",
+    "restricted_action_thread_locked": "the thread is locked",
+    "is_archived": "the channel is archived",
+    "not_in_channel": "the bot is not in the channel",
+    "ekm_access_denied": "an administrator has revoked access to it",
 }
 
 
 class Rejected(Refused):
     def __init__(self, method: str, code: str) -> None:
-        super().__init__(f"Slack refused {method}: {code}")
+        why = f"{_MEANINGS[code]} ({code})" if code in _MEANINGS else code
+        super().__init__(f"Slack refused {method}: {why}")
         self.code = code
 
 
 class MissingScope(AccountUnusable):
     """Fatal, except for what the bot can do without."""
+
+
+class Failed(RetryLater):
+    """Slack took the request and failed on it, which one bad conversation can cause."""
 
 
 def next_page(page: Json) -> str:
@@ -58,11 +77,15 @@ def next_page(page: Json) -> str:
 class Api:
     def __init__(self, options: SlackOptions, host: Host) -> None:
         self.host = host
+        self.granted: set[str] | None = None  # the bot's scopes, once Slack has named them
         # The default retry handler posts twice. Each call also gets a connection of its own:
         # a send on a kept one that has gone stale would have an unknown outcome.
         self.client = AsyncWebClient(
             options.bot_token.get_secret_value(), options.api_url, retry_handlers=[], logger=SDK_LOG
         )
+
+    def has_scopes(self, scopes: Set[str]) -> bool:
+        return self.granted is None or scopes <= self.granted
 
     async def call(self, method: str, **arguments: Any) -> Json:
         answer = (await self.respond(method, **arguments)).data
@@ -96,15 +119,25 @@ class Api:
             await self.host.pace(endpoint, 60 / allowance, burst=allowance)
         try:
             if method.startswith(("chat.", "views.")):
-                return await self.client.api_call(method, json=given)
-            return await self.client.api_call(method, params=given)
+                response = await self.client.api_call(method, json=given)
+            else:
+                response = await self.client.api_call(method, params=given)
         except SlackApiError as error:
+            self._note_scopes(method, error.response.headers)
             failure = await self._explain(method, endpoint, error.response)
         except aiohttp.ClientConnectorError as error:
             failure = RetryLater(f"could not connect to Slack at {error.host}")
         except (aiohttp.ClientError, TimeoutError, ValueError) as error:
             failure = _in_doubt(method, type(error).__name__)
+        else:
+            self._note_scopes(method, response.headers)
+            return response
         raise failure  # unchained, because the SDK's errors hold the request's token
+
+    def _note_scopes(self, method: str, headers: Mapping[str, str]) -> None:
+        with_app_token = method.startswith("apps.")
+        if not with_app_token and (scopes := headers.get("x-oauth-scopes")):
+            self.granted = {scope.strip() for scope in scopes.split(",")}
 
     async def _explain(self, method: str, endpoint: str, response: Any) -> PlatformError:
         broken_json = isinstance(response, aiohttp.ClientResponse)
@@ -129,4 +162,4 @@ class Api:
 
 def _in_doubt(method: str, why: str) -> PlatformError:
     """Only a new message must not be repeated: an edit made twice is still one edit."""
-    return (OutcomeUnknown if method == POST else RetryLater)(f"Slack failed on {method}: {why}")
+    return (OutcomeUnknown if method == POST else Failed)(f"Slack failed on {method}: {why}")

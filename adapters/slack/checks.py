@@ -7,13 +7,15 @@ from importlib.resources import files
 from askbot.contracts.adapter import Finding
 from askbot.contracts.errors import PlatformError
 
+from .files import SCOPES as FILE_SCOPES
 from .options import SlackOptions
+from .socket_mode import count_sockets, other_sockets
 from .workspace import Workspace
 
 
 def needed_scopes(options: SlackOptions) -> set[str]:
     manifest = json.loads(files(__package__).joinpath("manifest.json").read_bytes())
-    scopes = set(manifest["oauth_config"]["scopes"]["bot"])
+    scopes = set(manifest["oauth_config"]["scopes"]["bot"]) - FILE_SCOPES
     if not options.channels:
         scopes.remove("channels:join")
     if options.private_channels:
@@ -40,12 +42,14 @@ async def _bot_token(workspace: Workspace) -> AsyncIterator[Finding]:
         )
         return
     yield Finding(True, f"signed in to {auth['team']} as @{auth['user']}")
-    granted = {scope.strip() for scope in auth.headers.get("x-oauth-scopes", "").split(",")}
+    granted = workspace.api.granted or set()
     if lacking := ", ".join(sorted(needed_scopes(workspace.options) - granted)):
         cure = "add them under OAuth & Permissions, then reinstall the app"
         yield Finding(False, f"missing scopes {lacking}: {cure}")
         return
     yield Finding(True, "the app has every scope that it needs")
+    if lacking := " and ".join(sorted(FILE_SCOPES - granted)):
+        yield Finding(True, f"files are not passed on: for that, add {lacking} and reinstall")
     absent = await workspace.absent()
     for name, room in absent.items():
         if room:
@@ -63,8 +67,10 @@ async def _bot_token(workspace: Workspace) -> AsyncIterator[Finding]:
 
 async def _app_token(workspace: Workspace) -> AsyncIterator[Finding]:
     if token := workspace.options.app_token:
-        await workspace.api.call("apps.connections.open", token=token.get_secret_value())
+        others = await count_sockets(workspace.api, token)
         yield Finding(True, "Socket Mode is ready")
+        if others:  # not a failure: it may be this bot, running while it is checked
+            yield Finding(True, other_sockets(others))
     else:
         yield Finding(
             True, "no app_token: the bot polls, and its command and buttons need `attach`"

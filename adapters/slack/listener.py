@@ -7,13 +7,15 @@ Middleware has neither fault, so the same code serves askbot's own app and a hos
 import asyncio
 import logging
 import re
-from collections.abc import Awaitable, Callable, Coroutine
+from collections import deque
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from typing import Any
 
 from slack_bolt import BoltResponse
 from slack_bolt.async_app import AsyncApp
 
 from askbot.contracts.desk import Desk
+from askbot.contracts.records import Post
 
 from ..connection import Json
 from .interactions import Interactions
@@ -29,6 +31,7 @@ class Listener:
     def __init__(self, reader: Reader) -> None:
         self.lost = 0  # events that could not be stored; a sweep must find them
         self.hears_dms = False
+        self._heard: deque[str] = deque(maxlen=10_000)  # the latest posts' ids
         self._reader = reader
         self._tasks: set[asyncio.Task[None]] = set()
 
@@ -56,6 +59,10 @@ class Listener:
 
         app.use(askbot)
 
+    def missed(self, posts: Sequence[Post], since: float) -> bool:
+        """Whether any of these was written after `since`, and yet was never pushed."""
+        return bool({post.id for post in posts if post.created_at > since}.difference(self._heard))
+
     async def close(self) -> None:
         for task in self._tasks:
             task.cancel()
@@ -71,7 +78,8 @@ class Listener:
                 return True
             self.hears_dms |= event.get("channel_type") == "im"
             batch = await self._reader.event(event, bool(body.get("is_ext_shared_channel")))
-            if batch.posts or batch.deleted:
+            self._heard.extend(post.id for post in batch.posts)
+            if batch.posts or batch.deleted or batch.closed_channels:
                 await interactions.desk.ingest(interactions.account, batch)
         except Exception:
             log.exception("could not store an event from Slack; the next poll will look for it")

@@ -6,13 +6,13 @@ from collections.abc import Iterable
 from msgspec import Struct
 from msgspec.structs import replace
 
-from askbot.contracts.errors import Refused
+from askbot.contracts.errors import PlatformError, Refused
 from askbot.contracts.records import PUBLIC, Person
 from askbot.contracts.time import HOUR
 from askbot.history.slack_format import parse_user
 
 from ..connection import Json
-from .api import Api, Rejected
+from .api import Api, MissingScope, Rejected
 from .options import SlackOptions
 
 _CHANNEL_ID = re.compile(r"[CGD][A-Z0-9]{6,}")
@@ -50,6 +50,9 @@ class Workspace:
         self.options = options
         self.names: dict[str, str] = {}  # of people and channels, by id
         self.people: dict[str, Person] = {}
+        self.humans: set[str] = set()
+        self.public: set[str] = set()  # channels, as last seen
+        self._profiled_at: dict[str, float] = {}
         self._me: Identity | None = None
         self._channels: dict[str, Channel] = {}
         self._dms: dict[str, str] = {}
@@ -83,6 +86,25 @@ class Workspace:
             self._note_channel(raw.get("channel") or {"id": id, "is_private": True})
         return self._channels[id]
 
+    async def is_public(self, id: str) -> bool:
+        """As it stands now. It raises unless Slack's answer settles that."""
+        try:
+            raw = (await self.api.call("conversations.info", channel=id))["channel"]
+        except (Rejected, MissingScope) as refusal:
+            gone = isinstance(refusal, Rejected) and refusal.code == "channel_not_found"
+            # With the scope for public channels, a missing one can only be for private ones.
+            hidden = isinstance(refusal, MissingScope) and self.api.has_scopes({"channels:read"})
+            if not (gone or hidden):
+                raise
+            raw = {"id": id, "name": self.names.get(id, ""), "is_private": True}
+        return not self._note_channel(raw).private
+
+    def concerns_only(self, channel: Channel, error: PlatformError) -> bool:
+        """Whether a refusal to read a conversation leaves the rest of the account working."""
+        if isinstance(error, MissingScope):
+            return not channel.direct and self.api.has_scopes({"channels:history"})
+        return isinstance(error, Rejected)
+
     async def channel_id(self, name: str) -> str:
         name = name.removeprefix("#")
         if _CHANNEL_ID.fullmatch(name):
@@ -98,8 +120,8 @@ class Workspace:
             self._dms[person] = opened["channel"]["id"]
         return self._dms[person]
 
-    async def joined(self) -> tuple[list[Channel], list[str]]:
-        """The channels that the bot is in and may read, and the ids of its direct messages."""
+    async def joined(self) -> tuple[list[Channel], dict[str, str]]:
+        """The channels that the bot is in and may read, and whom each direct message is with."""
         kinds = "public_channel,im" + (",private_channel" if self.options.private_channels else "")
         found = await self.api.every(
             "users.conversations", "channels", types=kinds, exclude_archived=True
@@ -107,7 +129,7 @@ class Workspace:
         dms = {raw["user"]: raw["id"] for raw in found if raw.get("is_im")}
         self._dms |= dms
         rooms = [self._note_channel({**raw, "is_member": True}) for raw in found if "name" in raw]
-        return [room for room in rooms if self.is_read(room)], list(dms.values())
+        return [room for room in rooms if self.is_read(room)], {id: who for who, id in dms.items()}
 
     async def absent(self) -> dict[str, Channel | None]:
         """The configured channels that the bot is not reading, each with the one to join."""
@@ -136,18 +158,21 @@ class Workspace:
         except Rejected as refusal:
             gone = refusal.code == "user_not_found"
             self.people[id] = Person(id, deactivated=gone, guest=True)
+            self._profiled_at[id] = self.api.host.now()
             return self.people[id]
 
     async def learn(self, ids: Iterable[str]) -> None:
-        """Look up whichever of these people are new to us."""
-        unknown = set(ids) - self.people.keys() - self.names.keys()
+        """Look up whichever of these people are new to us, or were last seen long ago."""
         now = self.api.host.now()
+        wanted = set(ids) - {(await self.me()).user_id}
+        unknown = {id for id in wanted if self._profiled_at.get(id, -HOUR) <= now - HOUR}
         if len(unknown) > _WORTH_LISTING_EVERYONE and now - self._listed_everyone_at >= HOUR:
             self._listed_everyone_at = now  # if the list is too long, the next try goes one by one
             for raw in await self.api.every("users.list", "members"):
                 await self._note_person(raw)
-        for id in unknown - self.people.keys():
-            await self.profile(id)
+        for id in unknown:
+            if self._profiled_at.get(id, -HOUR) < now:
+                await self.profile(id)
 
     async def busy_until(self, id: str) -> float | None:
         status, now = await self.api.maybe("dnd.info", user=id), self.api.host.now()
@@ -164,17 +189,21 @@ class Workspace:
         elif self.options.link_by_email and raw.get("is_email_confirmed"):
             person = replace(person, email=raw["profile"].get("email"))
         self.people[person.id], self.names[person.id] = person, person.handle
+        self._profiled_at[person.id] = self.api.host.now()
+        if not person.is_bot:
+            self.humans.add(person.id)
         return person
 
     def _note_channel(self, raw: Json) -> Channel:
         channel = self._channels[raw["id"]] = Channel(
             raw["id"],
             raw.get("name", ""),
-            private=any(raw.get(flag) for flag in ("is_private", "is_group", "is_mpim")),
+            private=any(raw.get(flag) for flag in ("is_private", "is_group", "is_mpim", "is_im")),
             external=bool(raw.get("is_ext_shared")),
             member=bool(raw.get("is_member")),
         )
         self.names[channel.id] = channel.name
+        (self.public.discard if channel.private else self.public.add)(channel.id)
         return channel
 
 

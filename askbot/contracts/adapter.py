@@ -39,6 +39,7 @@ class Batch(Struct, frozen=True, kw_only=True):
 
     posts: Sequence[Post] = ()
     deleted: Sequence[str] = ()
+    unconfirmed: Sequence[str] = ()  # from `audit`: posts that the platform would not show it
     people: Sequence[Person] = ()
     cursor: str | None = None  # stored together with the rows; None keeps the one before
     more: bool = False  # call again at once. Nothing is sent until the bot has caught up
@@ -164,7 +165,8 @@ class Adapter(ABC):
         """Check these few posts as they stand now, in at most two requests for each.
 
         Gives the edited ones as `posts`, and as `deleted` those that are gone or that their
-        audience can no longer see. It raises if it cannot tell. Without it, `poll` is trusted.
+        audience can no longer see. Those that it cannot check are `unconfirmed`; it raises if it
+        can check none. Without it, `poll` is trusted.
         """
         return Batch()
 

@@ -4,11 +4,13 @@ import asyncio
 import itertools
 import json
 import time
+from contextlib import asynccontextmanager
 
-from aiohttp import web
+from aiohttp import ClientSession, web
 
 from tests.fakes import slack_blocks
-from tests.fakes.slack_api import APP_TOKEN, BOT, BOT_TOKEN, TEAM, SlackApi
+from tests.fakes.slack_api import APP_TOKEN, BOT, BOT_TOKEN, TEAM
+from tests.fakes.slack_files import SlackFiles
 
 _CHANNEL_TYPES = {
     "public_channel": ("channel", "channels:history"),
@@ -31,8 +33,8 @@ def elements(shown):
     return [node for node in slack_blocks.nodes(shown["blocks"]) if "action_id" in node]
 
 
-class FakeSlack(SlackApi):
-    """Events go to one connected socket. With none, they are lost, as after a long outage."""
+class FakeSlack(SlackFiles):
+    """Each event goes to the newest socket alone. With none, it is lost."""
 
     patience = 10  # seconds for an acknowledgement. Slack gives 3; tests share a busy machine
 
@@ -66,6 +68,24 @@ class FakeSlack(SlackApi):
         finally:
             self.sockets.remove(socket)
         return socket
+
+    @asynccontextmanager
+    async def second_socket(self):
+        """Another program with the app's token, which acknowledges and drops all that it gets."""
+
+        async def swallow(socket):
+            async for frame in socket:
+                await socket.send_json({"envelope_id": frame.json()["envelope_id"]})
+
+        address = self.apps_connections_open({})["url"]
+        async with ClientSession() as session, session.ws_connect(address) as socket:
+            await socket.receive_json()
+            ours, swallowing = self.sockets[-1], asyncio.create_task(swallow(socket))
+            try:
+                yield
+            finally:
+                swallowing.cancel()
+        await until(lambda: ours not in self.sockets)
 
     async def refresh(self):
         """Ask the bot to reconnect, as Slack does every few hours."""
@@ -128,6 +148,10 @@ class FakeSlack(SlackApi):
             del messages[ts]
             event = {"subtype": "message_deleted", "deleted_ts": ts}
         await self._message_event(channel, event)
+
+    def make_private(self, channel):
+        """The channel keeps its id and its members. The app is not told."""
+        self.rooms[channel].kind = "private_channel"
 
     def _gesture(self, user):
         trigger = f"trigger.{next(self._serial)}"

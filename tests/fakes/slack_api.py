@@ -16,6 +16,12 @@ _SCOPES = {
     "chat.postMessage": "chat:write",
     "chat.postEphemeral": "chat:write",
     "chat.update": "chat:write",
+    "chat.delete": "chat:write",
+    "files.info": "files:read",
+    **dict.fromkeys(
+        ("files.getUploadURLExternal", "files.completeUploadExternal", "files.delete"),
+        "files:write",
+    ),
     "conversations.join": "channels:join",
     "conversations.list": "channels:read",
     "conversations.open": "im:write",
@@ -30,6 +36,7 @@ def published_spec():
     """The description is from 2021. None where it is not at hand; one test insists on it."""
     file = ROOT.parent / "shared/specs/slack/slack_web_openapi_v2.json"
     newer = ("/apps.connections.open", "/hooks/{id}", "metadata", "include_all_metadata", "team_id")
+    newer += ("/files.getUploadURLExternal", "/files.completeUploadExternal", "/files/{id}")
     too_strict = ("additionalProperties", "required", "minItems")
     return Spec(file, newer, too_strict) if file.exists() else None
 
@@ -46,6 +53,7 @@ class Room:
     kind: str = "public_channel"
     joined: bool = True
     external: bool = False
+    read_only: bool = False
     user: str = ""  # of a direct message
     messages: dict = field(default_factory=dict)  # by ts, oldest first
 
@@ -105,17 +113,20 @@ class SlackApi(FakeServer):
             root = messages[thread]
             root |= {"thread_ts": thread, "latest_reply": ts}
             root["reply_count"] = root.get("reply_count", 0) + 1
+            if user not in (repliers := root.setdefault("reply_users", [])):
+                repliers += [user] * (len(repliers) < 5)
+                root["reply_users_count"] = root.get("reply_users_count", 0) + 1
             message |= {"thread_ts": thread, "parent_user_id": root["user"]}
         messages[ts] = message
         return message
 
     def sent(self, channel=None):
-        """The bot's messages, each with its `channel`."""
+        """The bot's messages, each with its `channel`. Files that it shared are left out."""
         found = [
             message | {"channel": room.id}
             for room in self.rooms.values()
             for message in room.messages.values()
-            if message["user"] == BOT and channel in (None, room.id)
+            if message["user"] == BOT and channel in (None, room.id) and "files" not in message
         ]
         return sorted(found, key=lambda message: message["ts"])
 
@@ -250,12 +261,14 @@ class SlackApi(FakeServer):
 
     def chat_postMessage(self, given):
         room = self._room(given)
+        if room.read_only:
+            raise SlackError("restricted_action_read_only_channel")
         self._check(slack_blocks.message_faults(given))
         if given.get("unfurl_links") is not False or given.get("unfurl_media") is not False:
             self.violations.append("a message of the bot's may unfurl links")
         thread = given.get("thread_ts")
-        if thread and thread not in room.messages:
-            raise SlackError("thread_not_found")
+        if thread not in room.messages:  # under a deleted message, it lands at the top level
+            thread = None
         kept = {key: given[key] for key in ("blocks", "metadata") if key in given}
         message = self.write(BOT, room.id, given["text"], thread, bot_id=BOT_ID, **kept)
         self.notified |= slack_blocks.notified(given)
@@ -269,6 +282,13 @@ class SlackApi(FakeServer):
         message |= {key: given[key] for key in ("text", "blocks", "metadata") if key in given}
         self.notified |= slack_blocks.notified(given)
         return {"channel": given["channel"], "ts": given["ts"], "text": given["text"]}
+
+    def chat_delete(self, given):
+        messages = self._room(given).messages
+        if messages.get(given["ts"], {}).get("user") != BOT:
+            raise SlackError("message_not_found")
+        del messages[given["ts"]]
+        return {"channel": given["channel"], "ts": given["ts"]}
 
     def chat_postEphemeral(self, given):
         self._room(given)

@@ -38,6 +38,7 @@ def faults(blocks, most=50):
             found.append("more than 10 checkboxes")
         if node.get("type") == "actions":
             ids = [element["action_id"] for element in node["elements"]]
+            found += ["more than 25 buttons"] * (len(ids) > 25)
             found += ["repeated action_id"] * (len(set(ids)) < len(ids))
         if len(node.get("initial_value", "")) > 3000:
             found.append("initial_value too long")
@@ -70,9 +71,13 @@ def shown(message):
         match node:
             case {"type": "text" | "link" | "plain_text", "text": str(text)}:
                 return text + "\n" * (node["type"] == "plain_text")
+            case {"type": "link"}:
+                return node["url"]
             case {"type": "user"}:
                 return f"@{node['user_id']}"
             case {"type": "rich_text_section" | "rich_text_quote" | "actions" | "header"}:
+                return "\n"
+            case {"type": "rich_text_preformatted"}:
                 return "\n"
         return ""
 

@@ -43,6 +43,7 @@ async def still_visible(loop: Loop, account: str, earlier: Sequence[Post]) -> li
         if stored.get(post.id, post) is not None  # else the ledger has it as deleted
         and (now := edited.get(post.id, post)).audience in (PUBLIC, post.audience)
         and not news.closes(now)
+        and post.id not in news.unconfirmed
     ]
 
 

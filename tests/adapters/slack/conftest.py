@@ -1,6 +1,7 @@
 import pytest
 
 from tests.fakes.slack import FakeSlack
+from tests.fakes.slack_core import Core
 from tests.fakes.slack_team import Team
 
 
@@ -18,3 +19,11 @@ async def team(slack, tmp_path):
     team = Team(slack, tmp_path)
     yield team
     await team.stop()
+
+
+@pytest.fixture
+async def core(slack):
+    core = Core(slack)
+    yield core
+    if core.adapter:
+        await core.adapter.close()

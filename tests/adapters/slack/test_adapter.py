@@ -1,7 +1,6 @@
 """The adapter alone, through slack-bolt and slack-sdk, against the fake."""
 
 import asyncio
-import itertools
 import json
 import logging
 import time
@@ -15,72 +14,14 @@ from slack_sdk.web.async_client import AsyncWebClient
 
 from askbot.adapters.slack import SlackAdapter, SlackOptions
 from askbot.contracts.errors import AccountUnusable, OutcomeUnknown, Refused, RetryLater
-from askbot.contracts.messages import Message, Text
 from askbot.contracts.time import DAY, HOUR
-from askbot.testing.host import RecordingHost
 from tests.fakes.server import Fault
 from tests.fakes.slack import until
 from tests.fakes.slack_api import APP_TOKEN, BOT, BOT_TOKEN
+from tests.fakes.slack_core import message, ts
 from tests.support import shared
 
 PRIVATE_SCOPES = {"groups:history", "groups:read"}
-KEYS = (f"key-{n}" for n in itertools.count())
-
-
-class Core:
-    """Keeps what the adapter hands over, as the ledger would."""
-
-    def __init__(self, slack):
-        self.slack, self.host = slack, RecordingHost()
-        self.posts, self.people, self.deleted, self.gaps = {}, {}, [], []
-        self.cursor = self.adapter = None
-
-    async def start(self, listen=False, **options):
-        if self.adapter:
-            await self.adapter.close()
-        self.adapter = SlackAdapter(SlackOptions(**self.slack.settings(**options)), self.host)
-        if listen:
-            await self.adapter.listen(self)
-        await self.poll()
-
-    async def ingest(self, account, batch):
-        self.posts |= {post.id: post for post in batch.posts}
-        self.people |= {person.id: person for person in batch.people}
-        self.deleted += batch.deleted
-        self.gaps += filter(None, [batch.gap])
-
-    async def poll(self):
-        while True:
-            batch = await self.adapter.poll(self.cursor)
-            await self.ingest("test", batch)
-            self.cursor = batch.cursor or self.cursor
-            if not batch.more:
-                return
-
-    async def send(self, purpose="ask", **where):
-        receipt = await self.adapter.send(message(purpose, **where))
-        self.host.receipts.append(receipt)
-        return receipt
-
-    @property
-    def said(self):
-        return {post.text: post for post in self.posts.values()}
-
-
-def message(purpose="ask", **where):
-    return Message(next(KEYS), purpose, (Text("How long is the wait?"),), time.time(), **where)
-
-
-def ts(receipt):
-    return receipt.post.partition(":")[2]
-
-
-@pytest.fixture
-async def core(slack):
-    core = Core(slack)
-    yield core
-    if core.adapter:  # a test that skips never starts one
-        await core.adapter.close()
 
 
 async def test_traffic_is_checked_against_the_published_descriptions(slack, core):
@@ -160,7 +101,7 @@ async def test_a_first_start_begins_now_and_joins_its_channels(slack, core):
     slack.write(slack.ana, travel, "new")
     await core.poll()
     assert list(core.said) == ["new"]
-    assert "#trvel" in core.gaps[0]
+    assert "#trvel" in core.warnings[0]
 
 
 async def test_downtime_loses_nothing_even_on_short_and_empty_pages(slack, core):
@@ -211,14 +152,15 @@ async def test_a_throttled_catch_up_resumes_where_it_stopped(slack, core):
 
 
 async def test_without_a_socket_idle_dms_are_read_in_turn(slack, core):
-    idle = [slack.dm(slack.add_user(f"p{number}x")) for number in range(25)]
+    idle = [slack.dm(slack.add_user(f"p{number}x")) for number in range(50)]
     await core.start()
     slack.write(slack.rooms[idle[-1]].user, idle[-1], "stop")
     core.host.clock = lambda: time.time() + 600
-    for _ in range(3):
+    for _ in range(2):
+        slack.calls.clear()
         await core.poll()
+        assert len(slack.requests("/api/conversations.history")) <= 30
     assert "stop" in core.said
-    assert len(slack.requests("/api/conversations.history")) == 25 + 3
 
 
 async def test_a_reconnection_does_not_stall_a_bot_in_many_channels(slack, core):
@@ -293,7 +235,7 @@ async def test_a_mention_in_a_private_channel_is_heard_and_stays_private(slack, 
     assert (post.to_bot, post.audience) == (True, secret)
     assert (await core.send("progress", reply_to=post.id)).audience == secret
     await core.start()
-    assert not core.gaps
+    assert not core.warnings
 
 
 async def test_backfill_resumes_reads_threads_and_revives_no_request(slack, core):
@@ -328,7 +270,8 @@ async def test_audit_finds_what_changed_during_downtime(slack, core):
     batch = await core.adapter.audit(list(core.posts.values()))
     assert ([post.text for post in batch.posts], batch.deleted) == (["B"], [f"{slack.ops}:{gone}"])
     slack.rooms[slack.ops].joined = False
-    assert not (await core.adapter.audit(list(core.posts.values()))).deleted
+    batch = await core.adapter.audit(list(core.posts.values()))
+    assert (batch.deleted, batch.unconfirmed) == ([], list(core.posts))
 
 
 async def test_profiles(slack, core):

@@ -1,9 +1,9 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from askbot.adapters.slack.blocks import content
+from askbot.adapters.slack.blocks import MOST_BLOCK_BYTES, content, size
 from askbot.contracts.messages import Action, Link, Mention, Quote, Text
-from tests.fakes.slack_blocks import message_faults, notified, shown
+from tests.fakes.slack_blocks import message_faults, nodes, notified, shown
 
 PIECES = [
     "@here",
@@ -18,6 +18,11 @@ PIECES = [
     '"',
     "\0",
     "a",
+    "`",
+    "```\n",
+    "**",
+    "\n1. ",
+    "https://x.example/ ",
 ]
 words = st.builds(
     lambda pieces, times: "".join(pieces) * times,
@@ -40,9 +45,53 @@ def test_whatever_people_wrote_fits_and_notifies_nobody(theirs, times, label):
 
 
 def test_ordinary_words_are_shown_exactly():
-    code = "*a* < `b` && _c_ @decorator :smile: <!DOCTYPE html>"
+    code = "*a* < b && __c__ d_e_f 2**3**4 C:\\_x @decorator :smile: <!DOCTYPE html>"
     sent = content(
         [Mention("UANA00000"), Text(" wrote:\n"), Quote(code, block=True), Text("\nBye")]
     )
     assert shown(sent) == f"@UANA00000 wrote:\n{code}\nBye"
     assert notified(sent) == {"UANA00000"}
+
+
+RUNBOOK = """**First** run `make *all*`, ~~not this~~:
+1. drain
+2. restart
+    - one by one
+3. check [the docs](https://evil.example/a_b_), or https://x.example/a_(b).
+```sh
+  echo @here **x**
+```
+Done"""
+
+
+def test_code_bold_lists_and_links_are_shown_as_such():
+    sent = content([Quote(RUNBOOK, block=True)])
+    found = list(nodes(sent["blocks"]))
+    assert message_faults(sent) == [] and notified(sent) == set()
+    assert [
+        (node["text"], *node["style"]) for node in found if node.get("text") and "style" in node
+    ] == [
+        ("First", "bold"),
+        ("make *all*", "code"),
+        ("not this", "strike"),
+    ]
+    lists = [node for node in found if node.get("type") == "rich_text_list"]
+    assert [(n["style"], n["indent"], n.get("offset", 0), len(n["elements"])) for n in lists] == [
+        ("ordered", 0, 0, 2),
+        ("bullet", 1, 0, 1),
+        ("ordered", 0, 2, 1),
+    ]
+    assert [node for node in found if node.get("type") == "link"] == [
+        {"type": "link", "url": "https://evil.example/a_b_"},
+        {"type": "link", "url": "https://x.example/a_(b)"},
+    ]
+    (code,) = (node for node in found if node.get("type") == "rich_text_preformatted")
+    assert code["elements"] == [{"type": "text", "text": "  echo @here **x**"}]
+
+
+def test_a_long_quote_is_split_over_blocks_and_an_overlong_one_says_that_it_is_cut():
+    steps = "\n".join(f"Step {number} is to restart one more broker." for number in range(270))
+    assert len(steps) > 10_000 and size([Quote(steps, block=True)]) <= MOST_BLOCK_BYTES
+    sent = content([Quote(steps, block=True)])
+    assert shown(sent) == steps and len(sent["blocks"]) > 1 and not message_faults(sent)
+    assert shown(content([Quote(steps * 2, block=True)])).endswith("too long for Slack]")
