@@ -86,7 +86,7 @@ async def _read(reader: Reader, place: Place, since: float) -> tuple[list[Trace]
         if "key" in stamp and float(raw["ts"]) > since and raw["ts"] != thread:
             root = post_id(id, raw.get("thread_ts") or raw["ts"])
             receipt = Receipt(post_id(id, raw["ts"]), id, root, channel.audience)
-            to = stamp.get("awaits") if stamp["key"].startswith("ask-") else None
+            to = None if stamp.get("awaits") == "anyone" else stamp.get("awaits")
             traces.append(Trace(stamp["key"], float(raw["ts"]), receipt, to or person or None))
     busy = [] if thread else [raw for raw in seen if float(raw.get("latest_reply", 0)) > since]
     return traces, [(id, raw["ts"], person) for raw in busy if _may_have_replied(raw, bot)]

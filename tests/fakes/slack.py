@@ -34,13 +34,14 @@ def elements(shown):
 
 
 class FakeSlack(SlackFiles):
-    """Each event goes to the newest socket alone. With none, it is lost."""
+    """Each event goes to one socket alone. With none, it is lost."""
 
     patience = 10  # seconds for an acknowledgement. Slack gives 3; tests share a busy machine
 
     def __init__(self, **options):
         super().__init__(**options)
         self.sockets = []
+        self.choose_socket = lambda sockets: sockets[-1]  # Slack promises no particular one
         self.envelopes = []  # (type, payload) of all that was pushed
         self._acks = {}
         self._serial = itertools.count(1)
@@ -101,7 +102,7 @@ class FakeSlack(SlackFiles):
         id = f"envelope-{next(self._serial)}"
         ack = self._acks[id] = asyncio.get_running_loop().create_future()
         envelope = {"envelope_id": id, "type": kind, "payload": payload, "retry_attempt": 0}
-        await self.sockets[-1].send_json(envelope)
+        await self.choose_socket(self.sockets).send_json(envelope)
         try:
             return await asyncio.wait_for(ack, self.patience)
         except TimeoutError:

@@ -52,6 +52,8 @@ def slack_posts(files: Mapping[str, Source], load: Load) -> Iterator[Post]:
     closed = {channel.id for channel in channels if channel.kind != "public"}
     names = {person.id: person.handle for person in load.people.values()}
     names |= {channel.id: channel.name for channel in channels if channel.kind != "direct"}
+    humans = {person.id for person in load.people.values() if not person.is_bot}
+    public = {channel.id for channel in channels} - closed
     folders = {top: _by_folder_name(listed) for top, listed in workspaces.items()}
     for channel in channels:
         if channel.kind != "direct":  # one with no folder may be named too
@@ -59,7 +61,8 @@ def slack_posts(files: Mapping[str, Source], load: Load) -> Iterator[Post]:
 
     def parse(channel: str, audience: str, raw: dict[str, Any]) -> Post | None:
         raw["text"] = text(raw.get("text"))
-        if (post := parse_message(channel, raw, names, audience=audience)) is None:
+        post = parse_message(channel, raw, names, audience=audience, humans=humans, public=public)
+        if post is None:
             load.leave_out(_why_not_a_post(raw))
         return post
 
