@@ -22,6 +22,10 @@ MALFORMED = (LookupError, TypeError, ValueError, AttributeError)
 BREATHER = 5.0  # seconds that all callers stay off an endpoint whose 429 named no wait
 
 
+class BadAnswer(RetryLater):
+    """The service was reached, and failed over this one read."""
+
+
 def _base_url(text: str) -> str:
     url = URL(text)
     if url.scheme not in ("http", "https") or not url.host or url.user or url.query_string:
@@ -67,7 +71,7 @@ class Connection:
             cookie_jar=aiohttp.DummyCookieJar(),
             timeout=self.timeout,
         )
-        failure = RetryLater if method == "GET" else OutcomeUnknown
+        failure = BadAnswer if method == "GET" else OutcomeUnknown
         options |= {"allow_redirects": False, "proxy": _proxy_for(URL(url))}
         try:
             async with self.session.request(method, url, **options) as reply:

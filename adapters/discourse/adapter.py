@@ -11,20 +11,18 @@ from askbot.contracts.adapter import Adapter, Batch, Finding, Host, Rules, SentP
 from askbot.contracts.errors import OutcomeUnknown, PlatformError, Refused, suggest
 from askbot.contracts.messages import Message, Receipt
 from askbot.contracts.records import Person, Post
-from askbot.contracts.time import DAY, MINUTE
+from askbot.contracts.time import DAY
 
 from ..connection import Json
 from . import markup, posts
+from .auditing import audit
 from .categories import Venue
 from .checks import findings
 from .client import Client
 from .options import USERNAME, DiscourseOptions
 from .poller import Poller
 from .reader import Reader
-from .sent import OWN_POSTS, sent_since
-
-_CLOCK_SKEW = 10 * MINUTE
-_OWN_PAGES = 10
+from .sent import awaiting_approval, look_for, sent_since
 
 
 class DiscourseAdapter(Adapter):
@@ -62,12 +60,47 @@ class DiscourseAdapter(Adapter):
         return await self.reader.history(person, limit)
 
     async def audit(self, posts: Sequence[Post]) -> Batch:
-        return await self.reader.audit(posts)
+        return await audit(self.reader, posts)
 
     def render(self, message: Message) -> str:
         return markup.render(message, self.options.url)
 
     async def send(self, message: Message) -> Receipt:
+        """The forum refuses a fourth reply in a row, so such a one goes to its person privately."""
+        try:
+            return await self._post(message)
+        except Refused:
+            where = None if message.direct else _conversation(message)
+            if not (message.to and where and await self._wrote_last(where[0])):
+                raise
+        return await self._post(_privately(message))
+
+    async def find(self, message: Message) -> Receipt | None:
+        # The queue comes first, or a post that is approved meanwhile could be in neither list.
+        if any(trace.key == message.key for trace in await awaiting_approval(self.reader)):
+            return Receipt(None)
+        where = _conversation(message)
+        if row := await look_for(self.reader, message, where[0] if where else None):
+            return self._receipt(row, await self._place(message))
+        if where and message.to and not message.direct:  # it may have gone privately
+            row = await look_for(self.reader, message, None)
+        return self._receipt(row, None) if row else None
+
+    async def people(self, ids: Sequence[str]) -> Sequence[Person]:
+        found = [await self._person(name) for name in ids]
+        self.members |= {person.id for person in found if not person.deactivated}
+        return found
+
+    async def check(self) -> Sequence[Finding]:
+        try:
+            return await findings(self.poller)
+        except PlatformError as error:
+            return [Finding(False, str(error))]
+
+    async def close(self) -> None:
+        await self.client.connection.close()
+
+    async def _post(self, message: Message) -> Receipt:
         fields: Json = {"raw": self.render(message)}
         place = await self._place(message)
         if where := _conversation(message):
@@ -90,23 +123,12 @@ class DiscourseAdapter(Adapter):
             raise OutcomeUnknown("the forum accepted the post without saying where it is")
         return self._receipt(row, place)
 
-    async def find(self, message: Message) -> Receipt | None:
-        row = await self._look_for(message)
-        return self._receipt(row, await self._place(message)) if row else None
-
-    async def people(self, ids: Sequence[str]) -> Sequence[Person]:
-        found = [await self._person(name) for name in ids]
-        self.members |= {person.id for person in found if not person.deactivated}
-        return found
-
-    async def check(self) -> Sequence[Finding]:
-        try:
-            return await findings(self.poller)
-        except PlatformError as error:
-            return [Finding(False, str(error))]
-
-    async def close(self) -> None:
-        await self.client.connection.close()
+    async def _wrote_last(self, number: int) -> bool:
+        topic = await self.reader.topic(number)
+        if not topic or topic.get("closed") or topic.get("archetype") == "private_message":
+            return False
+        last: Json = await anext(self.reader.newest_first(topic, None), {})
+        return posts.author(last) == self.options.username.lower()
 
     async def _place(self, message: Message) -> Venue | None:
         """The category that a message goes to, or None for a private message."""
@@ -118,7 +140,7 @@ class DiscourseAdapter(Adapter):
         else:
             numbers = await categories.named(message.channel)
             if len(numbers) != 1:
-                slugs = [category["slug"] for category in categories.listed.values()]
+                slugs = [category.get("slug", "") for category in categories.listed.values()]
                 hint = "Use its id." if numbers else suggest(message.channel, slugs)
                 raise Refused(f"'{message.channel}' does not name one category. {hint}")
             place = await categories.place(numbers[0])
@@ -142,20 +164,6 @@ class DiscourseAdapter(Adapter):
         url = url or f"{self.options.url}/t/{topic}"
         return Receipt(posts.post_id(row), place.channel, f"{topic}/1", place.audience, url)
 
-    async def _look_for(self, message: Message) -> Json | None:
-        if not (where := _conversation(message)):
-            response = await self.client.request("GET", f"/t/external_id/{message.key}.json")
-            if topic := re.search(r"/t/(?:[^/?]+/)?(\d+)(?:\.json)?(?:\?|$)", response.location):
-                return {"topic_id": int(topic[1]), "post_number": 1}
-        async for action in self.reader.activity(self.options.username, OWN_POSTS, _OWN_PAGES):
-            if posts.created(action) < message.created_at - _CLOCK_SKEW:
-                break
-            if action["topic_id"] == where[0] if where else action["post_number"] == 1:
-                row = await self.reader.whole(action)
-                if row and markup.marker(message) in row["raw"]:
-                    return row
-        return None
-
     async def _person(self, name: str) -> Person:
         if not re.fullmatch(USERNAME, name):
             return Person(name, deactivated=True)
@@ -171,14 +179,15 @@ class DiscourseAdapter(Adapter):
             id=name,
             name=user.get("name") or "",
             handle=user.get("username", name),
-            bio=user.get("bio_raw") or posts.without_tags(user.get("bio_excerpt") or ""),
+            bio=user.get("bio_raw")
+            or posts.without_tags(user.get("bio_cooked") or user.get("bio_excerpt") or ""),
             timezone=user.get("timezone") or (user.get("user_option") or {}).get("timezone"),
             post_count=user.get("post_count"),
             is_bot=user.get("id", 0) < 0 or name == self.options.username.lower(),
             deactivated=any(
                 end and datetime.fromisoformat(end).timestamp() > now for end in barred
             ),
-            guest=bool(user.get("staged")),  # known only from email, and never confirmed
+            guest=bool(user.get("staged")),  # known only by email. Only staff are told
             email=emails.get("email") if emails and not user.get("staged") else None,
             busy_until=now + DAY if closed else None,
             lasting_id=str(user["id"]) if "id" in user else None,
@@ -189,6 +198,10 @@ class DiscourseAdapter(Adapter):
         if (latest := self.reader.latest_by(name)) and (row := await self.reader.post(latest)):
             return posts.author(row) == name
         return await self.client.get(f"/u/{self.options.username}.json") is None
+
+
+def _privately(message: Message) -> Message:
+    return replace(message, direct=True, channel="", thread=None, reply_to=None)
 
 
 def _conversation(message: Message) -> tuple[int, int] | None:

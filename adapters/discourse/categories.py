@@ -61,8 +61,21 @@ class Categories:
             if name in (category.get("slug", "").lower(), category.get("name", "").lower())
         ]
 
-    async def refresh(self) -> None:
-        if (now := self.client.host.now()) - self.read_at >= FRESH_FOR:
+    async def closed(self, numbers: Iterable[int]) -> list[str]:
+        """Those known not to be public. With no list to go by, none is: posts go for good."""
+        found = []
+        for number in sorted(numbers):
+            place = await self.place(number)
+            if place.audience != PUBLIC if place else self.listed or self.unlisted.get(number):
+                found.append(str(number))
+        return found
+
+    def public(self) -> set[int]:
+        known = self.unlisted | self.listed
+        return {n for n, row in known.items() if row and row.get("read_restricted") is False}
+
+    async def refresh(self, force: bool = False) -> None:
+        if (now := self.client.host.now()) - self.read_at >= FRESH_FOR or force:
             await self._list()
             self.unlisted, self.read_at = {}, now
 
@@ -75,7 +88,7 @@ class Categories:
         if not rows:
             listing = await self.client.get("/categories.json", include_subcategories="true")
             rows = (listing or {}).get("category_list", {}).get("categories", ())
-        self.listed = {row["id"]: row for row in _with_children(rows)}
+        self.listed = {row["id"]: row for row in _with_children(rows) if "id" in row}
 
     async def _inquire(self, number: int) -> Json | None:
         """For a category that is new, or on a forum that lists only some, or none."""

@@ -13,6 +13,7 @@ async def findings(poller: Poller) -> list[Finding]:
     options = client.options
     await client.rows(NOTIFICATIONS, "notifications")
     found = [Finding(True, f"signed in to {options.url} as {options.username}")]
+    found.append(Finding(True, "the key can read; it can post only if its scope is Global"))
 
     await categories.refresh()
     numbers = {row.get("category_id") for row in await poller.latest()} | categories.listed.keys()
@@ -22,7 +23,7 @@ async def findings(poller: Poller) -> list[Finding]:
         found.append(Finding(False, f"no category is known to be public; {cure}"))
     else:
         found.append(Finding(True, f"reads {count(len(readable), 'category', 'categories')}"))
-    slugs = [category["slug"] for category in categories.listed.values()]
+    slugs = [category.get("slug", "") for category in categories.listed.values()]
     for name in sorted(categories.wanted):
         if not await categories.named(name):
             cure = f"Add it to a group that can, or mend the name. {suggest(name, slugs)}"
@@ -34,8 +35,11 @@ async def findings(poller: Poller) -> list[Finding]:
         cure = 'raise its trust level, or set `ask_in = "topic"`'
         found.append(Finding(False, f"{options.username} may not send private messages; {cure}"))
     if bot.get("trust_level") == 0 and not staff:
-        cure = "it cannot post most links or mentions; raise it to trust level 1"
+        cure = "it cannot post most links or mentions, as from trust level 1; raise it to level 2"
         found.append(Finding(False, f"{options.username} is a new user, so {cure}"))
+    if bot.get("trust_level") == 1 and not staff:
+        limits = "10 replies and 3 topics in the day after its first post"
+        found.append(Finding(True, f"below trust level 2, {options.username} may write {limits}"))
     if options.link_by_email and bot and not staff:
         cure = f"make {options.username} an admin, or turn `link_by_email` off"
         found.append(Finding(False, f"only staff can read email addresses; {cure}"))

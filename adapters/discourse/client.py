@@ -12,7 +12,8 @@ from .options import DiscourseOptions
 NOTIFICATIONS = "/notifications.json"  # only for someone who is signed in, so it proves the key
 WHOLE_KEY = "api"
 _BURST = 50  # what one address may send in ten seconds
-_OWN_LIMITS = {"post": (5.0, 5), "search": (2.0, 10)}  # gap and burst, besides the key's
+_SEARCHES = 2.0, 10  # gap and burst
+_KEY_CURE = "check `api_key` and `username`, and that the key's scope is Global"
 
 
 class Response(NamedTuple):
@@ -41,27 +42,44 @@ class Client:
         moved = f" and points to {response.location}" if response.location else ""
         raise AccountUnusable(
             f"{self.options.url}{path} answered {response.status} with no {key}{moved}; "
-            "check `url`, and that the key may read everything"
+            "check `url`, and that the key's scope is Global"
         )
 
     async def create(self, fields: Json) -> Json:
-        response = await self.request("POST", "/posts.json", json=fields)
+        """Replies, topics and messages have daily limits of their own, so each is held apart."""
+        kind = "reply" if "topic_id" in fields else "topic" if "category" in fields else "message"
+        await self.host.pace(kind, 0.0)
+        await self.host.pace("post", self.options.post_interval)
+        response = await self.request("POST", "/posts.json", limit=kind, json=fields)
         if response.status == 200:
             return dict(response.body)
-        raise Refused(f"the forum refused the post: {self._complaint(response)}")
+        reason = f"the forum refused the post: {self._complaint(response)}"
+        if response.status != 403:
+            raise Refused(reason)
+        # The forum refuses a message, or a reply in a topic that the bot can read, with a 422.
+        if kind == "message" or (
+            kind == "reply" and await self.get(f"/t/{fields['topic_id']}.json")
+        ):
+            raise AccountUnusable(f"the API key can read but not post; {_KEY_CURE}")
+        raise Refused(f"{reason} Let the bot post there, or {_KEY_CURE}")
 
     async def search(self, words: str) -> Json:
-        found: Json = await self.get("/search.json", q=words) or {}
+        await self.host.pace("search", *_SEARCHES)
+        response = await self.request("GET", "/search.json", limit="search", params={"q": words})
+        found: Json = response.body if response.status == 200 else {}
         if (found.get("grouped_search_result") or {}).get("error"):  # its 429 comes as a 200
             raise await throttled(self.host, "search", MINUTE, "the forum is limiting searches")
         return found
 
     async def request(
-        self, method: str, path: str, anonymous: bool = False, **options: Any
+        self,
+        method: str,
+        path: str,
+        anonymous: bool = False,
+        limit: str = WHOLE_KEY,
+        **options: Any,
     ) -> Response:
-        endpoint = "post" if method == "POST" else "search" if "/search." in path else WHOLE_KEY
-        if endpoint in _OWN_LIMITS:
-            await self.host.pace(endpoint, *_OWN_LIMITS[endpoint])
+        """`limit` names what a 429 puts on hold, unless the forum blames the whole key."""
         await self.host.pace(WHOLE_KEY, MINUTE / self.options.requests_per_minute, _BURST)
         headers = {"Accept": "application/json"}
         if not anonymous:
@@ -75,9 +93,8 @@ class Client:
         if response.status == 429:
             extras = response.body.get("extras") if isinstance(response.body, dict) else None
             wait = seconds(reply.headers.get("Retry-After") or (extras or {}).get("wait_seconds"))
-            # A day's limit on messages must not stop the bot from reading replies.
             code = reply.headers.get("Discourse-Rate-Limit-Error-Code", "")
-            limit = WHOLE_KEY if "key" in code or code.startswith(("ip_", "id_")) else endpoint
+            limit = WHOLE_KEY if "key" in code or code.startswith(("ip_", "id_")) else limit
             reason = f"the forum is limiting requests: {self._complaint(response)}"
             raise await throttled(self.host, limit, wait, reason)
         if response.status in (401, 403) and not anonymous:
@@ -92,7 +109,7 @@ class Client:
             return
         raise AccountUnusable(
             f"the forum rejected the API key for '{self.options.username}' "
-            f"({self._complaint(response)}); check `api_key` and `username`"
+            f"({self._complaint(response)}); {_KEY_CURE}"
         )
 
     def _complaint(self, response: Response) -> str:

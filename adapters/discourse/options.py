@@ -19,4 +19,5 @@ class DiscourseOptions(Options):
     restricted_categories: tuple[str | int, ...] = ()  # slugs or ids to read besides the public
     link_by_email: bool = False
     requests_per_minute: int = Field(60, gt=0)
+    post_interval: Span = Field(5.0, ge=0)  # the site setting "rate limit create post"
     timeout: Span = Field(30.0, gt=0)

@@ -15,6 +15,7 @@ from askbot.history.text import asks_something, own_words
 from ..connection import Json
 from .categories import Venue
 from .options import USERNAME, DiscourseOptions
+from .shown import as_shown, with_emoji
 
 REGULAR = 1  # other post types are whispers and notes of moderators' actions
 
@@ -71,7 +72,8 @@ def to_post(
     row: Json, place: Venue, title: str, options: DiscourseOptions, own: Collection[str] = ()
 ) -> Post:
     """`own` holds the ids of the bot's posts."""
-    bot, text = options.username.lower(), row["raw"]
+    bot, text = options.username.lower(), as_shown(row["raw"], options.url)
+    title = with_emoji(title)
     thread = f"{row['topic_id']}/1"
     reply_to = None
     if row.get("reply_to_post_number"):
@@ -79,7 +81,7 @@ def to_post(
     elif thread in own:  # a reply to the first post is not marked as one
         reply_to = thread
     named = dict.fromkeys(name.lower() for name in _MENTION.findall(own_words(text)))
-    crowds = {name.lower() for name in _NOT_A_PERSON.findall(row.get("cooked", ""))}
+    crowds = {name.lower() for name in _NOT_A_PERSON.findall(row.get("cooked") or "")}
     addressed = {*named, author(row.get("reply_to_user") or {})}
     addressed |= {name.lower() for name in _QUOTED.findall(text)}
     if bot in named:
@@ -97,7 +99,7 @@ def to_post(
         thread=thread,
         reply_to=reply_to,
         mentions=tuple(name for name in named if name not in {bot, "here", *crowds}),
-        media="upload://" in text,
+        media="upload://" in row["raw"],
         audience=place.audience,
         url=short_link(options, row["id"]),
         to_bot=place.direct or bot in addressed or reply_to in own,

@@ -1,14 +1,13 @@
 """Reading the forum by topic, person and search, keeping to what the bot may read."""
 
 from collections.abc import AsyncIterator, Collection, Iterable, Sequence
+from contextlib import suppress
 from itertools import islice
-
-from msgspec.structs import replace
 
 from askbot.contracts.adapter import Batch
 from askbot.contracts.records import Post
 
-from ..connection import Json
+from ..connection import MALFORMED, BadAnswer, Json
 from ..keywords import keywords
 from . import posts
 from .categories import Categories, Venue
@@ -27,7 +26,9 @@ class Reader:
         self.recent: dict[str, tuple[str, int]] = {}  # post -> its author and the forum's id
 
     def remember(self, rows: Iterable[Json]) -> None:
-        self.recent |= {posts.post_id(row): (posts.author(row), row["id"]) for row in rows}
+        for row in rows:
+            with suppress(*MALFORMED):
+                self.recent[posts.post_id(row)] = posts.author(row), row["id"]
         for oldest in list(islice(self.recent, max(0, len(self.recent) - _REMEMBERED))):
             del self.recent[oldest]
 
@@ -43,7 +44,16 @@ class Reader:
 
     async def topic(self, number: int) -> Json | None:
         topic: Json | None = await self.client.get(f"/t/{number}.json")
-        return topic
+        return topic and {"id": number} | topic
+
+    async def standing(self, path: str) -> Json | None:
+        """A post or a topic, or None if the forum itself says that it is gone or forbidden."""
+        response = await self.client.request("GET", path)
+        if response.status in (403, 404, 410) and not response.html:
+            return None
+        if response.status != 200:
+            raise BadAnswer(f"the forum answered {response.status} to {path}")
+        return None if posts.is_gone(response.body) else dict(response.body)
 
     async def place_of(self, topic: Json) -> Venue | None:
         if topic.get("archetype") == "private_message":
@@ -85,38 +95,39 @@ class Reader:
             if wanted and (row := loaded.get(number) or await self.post(number)):
                 yield {"topic_id": topic["id"]} | row
 
-    async def activity(self, person: str, kinds: str, pages: int) -> AsyncIterator[Json]:
-        """Newest first. A hidden profile has none."""
-        offset = 0
-        for _ in range(pages):
-            query: Json = {"username": person, "filter": kinds, "offset": offset}
-            page = await self.client.get("/user_actions.json", **query) or {}
-            rows = page.get("user_actions", ())
-            for row in rows:
-                yield row
-            if len(rows) < ACTIVITY_PAGE:
-                return
-            offset += len(rows)
+    async def activity(self, person: str, kinds: str, offset: int = 0) -> list[Json] | None:
+        """One page, newest first. None for a hidden profile."""
+        query: Json = {"username": person, "filter": kinds, "offset": offset}
+        page = await self.client.get("/user_actions.json", **query)
+        return page.get("user_actions") if page else None
 
-    async def news(self, rows: Sequence[Json], own: Collection[str] = ()) -> Batch:
-        """Rows of the latest posts, which name their topic's category and title."""
-        found, deleted = [], []
+    async def news(
+        self, rows: Sequence[Json], own: Collection[str] = ()
+    ) -> tuple[Batch, list[int]]:
+        """Rows of the latest posts, which name their topic's category and title. Also gives the
+        forum's ids of those that lack something."""
+        found, deleted, skipped = [], [], []
         self.categories.reopen_doubts()
         for row in sorted(rows, key=lambda row: row["id"]):
-            if not posts.is_a_members(row, self.options):
-                continue
-            if posts.is_gone(row):
-                deleted.append(posts.post_id(row))
-            elif place := await self.categories.place(row.get("category_id")):
-                title = row.get("topic_title", "")
-                found.append(posts.to_post(row, place, title, self.options, own))
-        return Batch(posts=found, deleted=deleted)
+            try:
+                if not posts.is_a_members(row, self.options):
+                    continue
+                if posts.is_gone(row):
+                    deleted.append(posts.post_id(row))
+                elif place := await self.categories.place(row.get("category_id")):
+                    title = row.get("topic_title") or ""
+                    found.append(posts.to_post(row, place, title, self.options, own))
+            except MALFORMED:
+                skipped.append(row["id"])
+        return Batch(posts=found, deleted=deleted), skipped
 
     async def history(self, person: str, limit: int) -> list[Post]:
         """Their latest few posts, besides any that have just been read."""
         found: list[Post] = []
-        async for action in self.activity(person, "4,5", pages=1):
-            if len(found) < min(limit, _WHOLE_POSTS) and posts.post_id(action) not in self.recent:
+        for action in await self.activity(person, "4,5") or ():
+            with suppress(*MALFORMED):
+                if len(found) >= min(limit, _WHOLE_POSTS) or posts.post_id(action) in self.recent:
+                    continue
                 place = await self.categories.place(action.get("category_id"))
                 if place and (row := await self.members_post(action)):
                     found.append(posts.to_post(row, place, action["title"], self.options))
@@ -131,46 +142,9 @@ class Reader:
         topics = {topic["id"]: topic for topic in result.get("topics", ())}
         found = []
         for hit in result.get("posts", [])[: min(limit, _WHOLE_POSTS)]:
-            topic = topics.get(hit["topic_id"], {})
-            place = await self.place_of(topic)
-            if place and not place.direct and (row := await self.members_post(hit)):
-                found.append(posts.to_post(row, place, topic.get("title", ""), self.options))
+            with suppress(*MALFORMED):
+                topic = topics.get(hit["topic_id"], {})
+                place = await self.place_of(topic)
+                if place and not place.direct and (row := await self.members_post(hit)):
+                    found.append(posts.to_post(row, place, topic.get("title", ""), self.options))
         return found
-
-    async def audit(self, known: Sequence[Post]) -> Batch:
-        """A post that has moved out of the bot's sight counts as deleted."""
-        edited, deleted = [], []
-        topics: dict[int, Json | None] = {}
-        own = await self.own_posts()
-        for post in known:
-            where, number = posts.locate(post.id), posts.linked_id(post.url)
-            if not (where and number):
-                continue
-            if where[0] not in topics:
-                topics[where[0]] = await self.topic(where[0])
-            fresh = await self._reread(post, number, topics[where[0]], own)
-            if fresh is None:
-                deleted.append(post.id)
-            elif replace(fresh, to_bot=post.to_bot, reply_to=post.reply_to) != post:
-                edited.append(replace(fresh, to_bot=fresh.to_bot or post.to_bot))
-        return Batch(posts=edited, deleted=deleted)
-
-    async def _reread(
-        self, post: Post, number: int, topic: Json | None, own: Collection[str]
-    ) -> Post | None:
-        """The post as it is now, or as it was if the forum does not say."""
-        response = await self.client.request("GET", f"/posts/{number}.json")
-        if response.status in (403, 404, 410) and not response.html:
-            return None
-        if response.status != 200:
-            return post
-        row = response.body
-        if posts.is_gone(row) or posts.post_id(row) != post.id:
-            return None
-        place: Venue | None = Venue(post.channel, post.audience, post.channel_name, post.direct)
-        title = post.text.partition("\n\n")[0] if "\n\n" in post.text else ""
-        if topic:
-            place, title = await self.place_of(topic), topic["title"]
-        if not place or place.direct != post.direct:
-            return None
-        return posts.to_post(row, place, title, self.options, own)

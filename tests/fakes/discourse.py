@@ -6,7 +6,7 @@ import re
 from aiohttp import web
 
 from askbot.contracts.time import iso
-from tests.fakes.discourse_forum import BOT, Forum, Invalid, cook
+from tests.fakes.discourse_forum import BOT, Forum, Invalid, Limited, cook
 from tests.fakes.server import CALL, FakeServer, Spec
 from tests.support import shared
 
@@ -23,6 +23,7 @@ def discourse_spec():
             *("offset", "reply_to_post_number", "reply_to_user", "post_id", "post_type", "hidden"),
             *("original_post_id", "profile_hidden", "bio_raw", "timezone", "suspended_till"),
             *("action", "success", "pending_count", "topics", "allowed_users"),
+            *("staged", "/posts/by_number/{topic}/{number}.json", "/posts/{name}/pending.json"),
         ],
     )
 
@@ -44,6 +45,9 @@ class FakeDiscourse(Forum, FakeServer):
         FakeServer.__init__(self, spec, **options)
         Forum.__init__(self)
         self.api_key = API_KEY
+        self.key_scope = "global"  # or "read-only", or "granular": no notifications
+        self.shows_time_zones = False  # the site setting "display local time in user card"
+        self.incomplete = {}  # a post or a topic, and the field that it is served without
         self.login_required = False
         self.page_size = 50
         self.pages_by_id_range = False  # as older forums do
@@ -52,25 +56,29 @@ class FakeDiscourse(Forum, FakeServer):
     @property
     def account(self):
         """The keys of an askbot account on this forum."""
-        return {"url": self.url, "username": BOT, "api_key": API_KEY}
+        unlimited = {} if self.rate_limited else {"post_interval": "0s"}
+        return {"url": self.url, "username": BOT, "api_key": API_KEY} | unlimited
 
     def without(self, *patterns):
         for pattern in patterns:
             self.fail(pattern, not_found, rate=1.0)
 
-    def throttled(self):
+    def throttled(self, wait=None):
+        wait = wait or self.retry_after
         body = {
             "errors": ["You’ve performed this action too many times."],
             "error_type": "rate_limit",
-            "extras": {"wait_seconds": self.retry_after},
+            "extras": {"wait_seconds": wait},
         }
-        return web.json_response(body, status=429, headers={"Retry-After": str(self.retry_after)})
+        return web.json_response(body, status=429, headers={"Retry-After": str(wait)})
 
     def routes(self):
         reads = {
             "/posts.json": self._latest,
             r"/posts/{id:\d+}.json": self._one_post,
             r"/posts/{id:\d+}/replies.json": self._replies,
+            r"/posts/by_number/{topic:\d+}/{number:\d+}.json": self._by_number,
+            f"/posts/{BOT}/pending.json": self._pending,
             r"/t/{id:\d+}.json": self._topic,
             "/t/external_id/{id}.json": self._external,
             "/notifications.json": self._notifications,
@@ -92,6 +100,9 @@ class FakeDiscourse(Forum, FakeServer):
             visitor = given == (None, None) and handle == self._latest and not self.login_required
             if given != (self.api_key, BOT) and not visitor:
                 return forbidden()
+            barred = {"read-only": self._create, "granular": self._notifications}
+            if handle == barred.get(self.key_scope):
+                return forbidden()
             result = handle(request[CALL], *request.match_info.values())
             return result if isinstance(result, web.Response) else web.json_response(result)
 
@@ -111,10 +122,19 @@ class FakeDiscourse(Forum, FakeServer):
             "user_deleted": post.withdrawn,
         }
         row |= {"reply_to_user": {"username": post.parent.author.name}} if post.parent else {}
-        return row | ({"raw": post.raw} if raw else {})
+        row |= {"hidden": True} if post.hidden else {}
+        return self._served(post, row | ({"raw": post.raw} if raw else {}))
+
+    def _served(self, item, row):
+        return {key: value for key, value in row.items() if key != self.incomplete.get(item)}
 
     def _readable(self):
-        return [post for post in self.posts if not post.deleted and self.can_see(post.topic)]
+        return [
+            post
+            for post in self.posts
+            if not (post.deleted or post.hidden or post.topic.posts[0].deleted)
+            if self.can_see(post.topic)
+        ]
 
     def _latest(self, call):
         before = int(call.query.get("before", 0)) or self.last_id + 1
@@ -137,9 +157,17 @@ class FakeDiscourse(Forum, FakeServer):
 
     def _one_post(self, call, id):
         post = next((post for post in self.posts if post.id == int(id)), None)
-        if not post or post.deleted:
+        if not post or post.deleted or post.topic.posts[0].deleted:
             return not_found()
         return self._row(post) if self.can_see(post.topic) else forbidden()
+
+    def _by_number(self, call, topic, number):
+        ids = [post.id for post in self.posts if post.key == f"{topic}/{number}"]
+        return self._one_post(call, *ids or [0])
+
+    def _pending(self, call):
+        rows = [{"raw_text": each["raw"], "created_at": iso(self.clock())} for each in self.queue]
+        return {"pending_posts": rows}
 
     def _replies(self, call, id):
         posts = [post for post in self._readable() if post.parent and post.parent.id == int(id)]
@@ -158,7 +186,7 @@ class FakeDiscourse(Forum, FakeServer):
         }
         members = [{"id": user.id, "username": user.name} for user in topic.members]
         details = {} if topic.category else {"details": {"allowed_users": members}}
-        return self._topic_row(topic) | {"post_stream": stream} | details
+        return self._served(topic, self._topic_row(topic) | {"post_stream": stream} | details)
 
     def _topic_row(self, topic):
         row = {"id": topic.id, "title": topic.title, "visible": topic.listed}
@@ -218,6 +246,8 @@ class FakeDiscourse(Forum, FakeServer):
         if not (user := self.users.get(name.lower())):
             return not_found()
         shown = {"profile_hidden": True} if user.hidden else {"trust_level": 1} | user.profile
+        withheld = {"staged": not self.bot_is_staff, "timezone": not self.shows_time_zones}
+        shown = {key: value for key, value in shown.items() if not withheld.get(key)}
         return {"user": {"id": user.id, "username": user.name} | shown}
 
     def _emails(self, call, name):
@@ -261,7 +291,10 @@ class FakeDiscourse(Forum, FakeServer):
         signature = json.dumps(call.body, sort_keys=True)
         at, status, body = self.replays.get(signature, (0, 0, None))
         if self.clock() - at > 120:
-            status, body = self._attempt(call.body)
+            try:
+                status, body = self._attempt(call.body)
+            except Limited as limit:
+                return self.throttled(*limit.args)
             self.replays[signature] = self.clock(), status, body
         return web.json_response(body, status=status)
 

@@ -1,12 +1,15 @@
 """A forum's people, posts and rules: what is refused, and who is notified of what."""
 
+import math
 import re
 from dataclasses import dataclass, field
 from itertools import count
 
+import emoji
 from markdown_it import MarkdownIt
 
 BOT = "askbot"
+DAY = 86400
 MENTIONED, REPLIED, QUOTED, MESSAGED, LINKED = 1, 2, 3, 6, 11
 
 _MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
@@ -15,6 +18,10 @@ _CODE_OR_MENTION = re.compile(r"(?s)<code\b.*?</code>|<!--.*?-->|(?<![^\W_])@(\w
 
 class Invalid(Exception):
     pass
+
+
+class Limited(Exception):
+    """Its argument is the seconds to wait."""
 
 
 @dataclass(eq=False)
@@ -57,6 +64,7 @@ class ForumPost:
     kind: int = 1  # 4 is a whisper
     deleted: bool = False
     withdrawn: bool = False
+    hidden: bool = False  # by flags or a moderator
 
     @property
     def key(self):
@@ -91,6 +99,7 @@ class Forum:
         self.users, self.groups, self.categories, self.topics = {}, {}, {}, {}
         self.posts, self.notices, self.queue = [], [], []
         self.moderated = False  # the bot's posts wait for `approve`
+        self.rate_limited = False  # whether the default limits on posting are in force
         self.last_id = 100
         self._ids = count(2)
         self.add_user(BOT)
@@ -141,6 +150,10 @@ class Forum:
     def can_see(self, topic):
         return topic.category.bot_sees if topic.category else self.users[BOT] in topic.members
 
+    @property
+    def bot_is_staff(self):
+        return any(self.users[BOT].profile.get(role) for role in ("admin", "moderator"))
+
     def submit(self, fields):
         """A post by the bot, under the default site settings. None if it is queued."""
         raw, topic = fields["raw"], self.topics.get(fields.get("topic_id"))
@@ -151,6 +164,12 @@ class Forum:
             raise Invalid("Body is too similar to what you recently posted")
         if "topic_id" in fields and (not topic or topic.closed):
             raise Invalid("Something has gone wrong. Perhaps this topic was closed or deleted?")
+        if topic and not private and not self.bot_is_staff and topic.posts[0].author.name != BOT:
+            standing = [post for post in topic.posts if not (post.deleted or post.hidden)]
+            if [post.author.name for post in standing[-3:]] == [BOT] * 3:
+                raise Invalid("No more than 3 consecutive replies are allowed.")
+        if self.rate_limited and not self.bot_is_staff:
+            self._keep_rate_limits("reply" if topic else "message" if private else "topic")
         if self.moderated:
             self.queue.append(fields)
             return None
@@ -158,10 +177,28 @@ class Forum:
         number = fields.get("reply_to_post_number")
         return self._write(topic, BOT, raw, topic.posts[number - 1] if number else None)
 
+    def _keep_rate_limits(self, kind):
+        now, level = self.clock(), self.users[BOT].profile.get("trust_level", 1)
+        times = {"reply": [], "topic": [], "message": []}
+        for post in self.sent():
+            opening = "topic" if post.topic.category else "message"
+            times["reply" if post.number > 1 else opening].append(post.at)
+        every = [post.at for post in self.sent()]
+        first_day = level == 0 or (level == 1 and (not every or every[0] >= now - DAY))
+        a_day = {"message": 20, "topic": 3 if first_day else 20, "reply": first_day and 10}[kind]
+        limits = [(every, 1, 30 if level == 0 else 5), (times[kind], a_day, DAY)]
+        if kind != "reply":
+            limits.append((sorted(times["topic"] + times["message"]), 1, 15))
+        for made, most, span in limits:
+            if most and len(made) >= most and (wait := made[-most] + span - now) > 0:
+                raise Limited(math.ceil(wait))
+
     def _requested_topic(self, fields, private):
         title, category, members = fields["title"], None, []
         if not (2 if private else 15) <= len(title) <= 255:
             raise Invalid("Title is too short or too long")
+        if emoji.emoji_count(emoji.emojize(title, language="alias")) > 1:
+            raise Invalid("Title can't have more than 1 emoji")
         if private:
             for name in fields["target_recipients"].lower().split(","):
                 members += [self.users.get(each) for each in self.groups.get(name, [name])]

@@ -10,6 +10,7 @@ from askbot.contracts.time import DAY, iso
 
 
 async def test_a_profile_says_who_must_be_left_alone(forum, start):
+    forum.shows_time_zones = True
     forum.add_user("shy", bio_raw="No thanks #nobot", timezone="Asia/Tokyo")
     forum.add_user("banned", suspended_till=iso(forum.clock() + DAY))
     forum.add_user("pardoned", suspended_till=iso(forum.clock() - DAY))
@@ -97,8 +98,10 @@ async def test_an_audit_finds_edits_deletions_and_moves_out_of_sight(forum, star
 async def test_a_bad_key_or_a_proxys_404_deletes_nothing(forum, start):
     bot = await start()
     post = await bot.public_post()
-    forum.fail("*", lambda: web.Response(status=404, content_type="text/html"), times=2)
-    assert not (await bot.adapter.audit([post])).deleted
+    forum.fail("*", lambda: web.Response(status=404, content_type="text/html"), rate=1.0)
+    with pytest.raises(RetryLater):
+        await bot.adapter.audit([post])
+    forum.heal()
     forum.api_key = "another"
     with pytest.raises(AccountUnusable):
         await bot.adapter.audit([post])

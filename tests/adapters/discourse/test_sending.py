@@ -53,7 +53,9 @@ async def test_a_queued_post_is_found_once_approved(forum, start, ask_in):
     ask = await bot.draft_ask()
     forum.moderated = True
     assert (await bot.send(ask)).post is None
-    assert await bot.adapter.find(ask) is None
+    assert (await bot.adapter.find(ask)).post is None
+    (trace,) = (await bot.adapter.sent_since(0, None)).messages
+    assert (trace.key, trace.to, trace.receipt.post) == (ask.key, "alice", None)
     (approved,) = forum.approve()
     assert (await bot.adapter.find(ask)).post == approved.key
 
@@ -172,6 +174,10 @@ PIECES = [
     *"`*_~#>-+=|![]()<&\\\n\t@:$ ",
     "    ",
     "```",
+    "**",
+    "~~",
+    "\n- ",
+    "@bob",
     "bob",
     "1.",
     "&lt;",
@@ -187,9 +193,13 @@ PARTS = st.one_of(WORDS.map(Text), WORDS.map(Quote), st.builds(Quote, WORDS, st.
 def test_any_words_are_shown_as_they_are(parts):
     message = Message("key", "answer", (Text("Twenty characters first: "), *parts), 0.0)
     cooked = cook(markup.render(message, "https://forum.example"), {"bob"})
-    assert set(re.findall(r"<(\w+)", cooked)) <= {"p", "blockquote", "pre", "code"}
-    shown = html.unescape(re.sub(r"<[^>]*>", "", cooked))
-    assert re.sub(r"[\s\u2060]", "", shown) == re.sub(r"\s", "", message.plain)
+    shown, wanted = html.unescape(re.sub(r"<[^>]*>", "", cooked)), message.plain
+    tags, unseen = {"p", "code"}, r"[\s\u2060]"
+    if any(isinstance(part, Quote) and part.block for part in parts):  # its markup is kept
+        tags |= {"blockquote", "pre", "strong", "s", "ul", "ol", "li"}
+        unseen = r"[\s\u2060`*~+.)1-]"
+    assert set(re.findall(r"<(\w+)", cooked)) <= tags
+    assert re.sub(unseen, "", shown) == re.sub(unseen, "", wanted)
 
 
 def test_addresses_are_not_linked_and_code_can_be_copied():
@@ -197,7 +207,7 @@ def test_addresses_are_not_linked_and_code_can_be_copied():
     parts = (Quote("See https://a.example/x?y=1, or wiki.example.com."), Quote(code, block=True))
     text = markup.render(Message("key", "answer", parts, 0.0), "https://forum.example")
     assert text.startswith("See `https://a.example/x?y=1`, or `wiki.example.com`.")
-    assert f"```text\n{code}\n```" in text
+    assert f'<code class="language-text">{code}\n</code>' in cook(text)
 
 
 def test_a_link_cannot_be_turned_into_an_image_or_a_script():
