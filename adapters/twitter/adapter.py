@@ -7,7 +7,7 @@ from urllib.parse import quote, urlencode
 from msgspec.structs import replace
 
 from askbot.contracts.adapter import Adapter, Batch, Finding, Host, Rules, SentPage
-from askbot.contracts.errors import OutcomeUnknown, PlatformError, Refused, RetryLater
+from askbot.contracts.errors import OutcomeUnknown, PlatformError, Refused
 from askbot.contracts.messages import Message, Receipt, Trace
 from askbot.contracts.records import Person, Post
 from askbot.contracts.time import DAY, MINUTE
@@ -152,8 +152,6 @@ class TwitterAdapter(Adapter):
     async def audit(self, posts: Sequence[Post]) -> Batch:
         known = {post.id: post for post in posts if is_id(post.id)}
         rows = await self._current(list(known))
-        if rows.keys() < known.keys():
-            raise RetryLater("X did not say whether every post still stands")
         now = await self._others([row for row in rows.values() if row])
         return Batch(
             posts=[
@@ -162,6 +160,7 @@ class TwitterAdapter(Adapter):
                 if post.id in known and post.text != known[post.id].text
             ],
             deleted=[id for id, row in rows.items() if row is None],
+            unconfirmed=[id for id in known if id not in rows],
         )
 
     async def check(self) -> Sequence[Finding]:

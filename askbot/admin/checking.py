@@ -18,6 +18,8 @@ from askbot.contracts.time import DAY, WEEK, say_span
 from askbot.contracts.wording import count
 from askbot.ledger.database import is_missing
 
+from .status import status
+
 USUAL_REPLY_RATE = 0.35  # Mahmud et al. saw 26-42% among people who had written on the topic
 
 
@@ -25,6 +27,7 @@ async def check(path: str | Path) -> list[Finding]:
     settings = load_settings(path)
     if is_missing(settings.database.get_secret_value()):
         settings = settings.model_copy(update={"database": SecretStr("sqlite://")})
+    warnings = {health.account: health.warnings for health in status(settings, 0).accounts}
     bot = Bot(settings, source=str(path))
     findings = [
         Finding(True, f"{path} is valid, with {count(len(settings.campaigns), 'campaign')}")
@@ -35,6 +38,7 @@ async def check(path: str | Path) -> list[Finding]:
                 found = await bot.loop.call(account.adapter.check())
             except PlatformError as error:
                 found = [Finding(False, bot.loop.describe(error))]
+            found = [*found, *(Finding(True, f"warning: {w}") for w in warnings.get(name, ()))]
             findings += [
                 Finding(f.ok, f"accounts.{name}: {bot.loop.redact(f.text)}") for f in found
             ]

@@ -84,6 +84,8 @@ def _print_status(found: "Status") -> None:
             say(f"  Paused: {account.paused}. `askbot resume {account.account}` goes on.", "red")
         if account.gap:
             say(f"  Gap: {account.gap}", "yellow")
+        for warning in account.warnings:
+            say(f"  Warning: {warning}", "yellow")
     for name in found.paused_campaigns:
         say(f"{name} is paused. `askbot resume {name}` goes on.")
     for lift in found.lift:

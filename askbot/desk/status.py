@@ -37,6 +37,7 @@ class Health(Struct, frozen=True):
     gap: str | None
     spent_today: float
     spent: float
+    warnings: tuple[str, ...] = ()  # what its adapter cannot read, though the rest works
 
 
 class Lift(Struct, frozen=True):
@@ -93,7 +94,7 @@ def health(db: Connection, row: AccountRow, now: float) -> Health:
     if not problem and row.restored_from is not None:
         problem = "restored from a backup; nothing is sent until the bot has reconciled it"
     spent = accounts.spent(db, row.name, now), accounts.spent(db, row.name)
-    return Health(row.name, row.caught_up_at, problem, row.paused, row.gap, *spent)
+    return Health(row.name, row.caught_up_at, problem, row.paused, row.gap, *spent, row.warnings)
 
 
 def lifts(db: Connection, now: float) -> list[Lift]:

@@ -8,129 +8,26 @@ Write a `Driver` that plays the people on your platform, then:
             return MyDriver()
 """
 
-from abc import ABC, abstractmethod
-from collections.abc import AsyncIterator, Collection, Sequence
-from typing import Literal
-from uuid import uuid4
+from collections.abc import AsyncIterator
 
 import pytest
 import pytest_asyncio
 from msgspec.structs import replace
 
-from askbot.contracts.adapter import Adapter, Batch
+from askbot.contracts.adapter import Adapter
 from askbot.contracts.errors import AccountUnusable, OutcomeUnknown, RetryLater
-from askbot.contracts.messages import Link, Message, Part, Quote, Receipt, Text
-from askbot.contracts.records import Post
+from askbot.contracts.messages import Link, Quote, Text, Trace
 
-from .host import RecordingHost
+from .driver import ANSWER, QUESTION, Driver, Fault, Session
 
-Fault = Literal["dropped", "throttled", "throttled bare", "unavailable", "revoked"]
-QUESTION = "How long was the wait at airport security today?"
-ANSWER = "About 25 minutes & the line was < half full"
+__all__ = ["AdapterConformance", "Driver", "Fault", "Session"]
+
 PINGS = "@here @channel @everyone <!channel> <!here> @{0} <@{0}> ＠{0} ```\n[/quote] @{0}"
 
 
-class Driver(ABC):
-    """Plays the platform's people. A test is skipped if it needs a method that you leave out."""
-
-    host: RecordingHost  # the one that `connect` hands to its adapters
-    person: str  # the id of the member who posts and is asked
-    stranger: str | None = "404404404"  # an id that nobody has; None if nobody is ever gone
-    bystander = "bystander"  # the handle of another member
-    scripted = True  # False if people choose their own words, as on a simulated platform
-    durable = True  # False if the platform lives inside the adapter, and ends with it
-
-    @abstractmethod
-    def connect(self) -> Adapter:
-        """A new adapter on the same platform, as after a restart."""
-
-    @abstractmethod
-    async def post(self, text: str) -> None:
-        """`person` writes in public, in such a way that the bot may then ask them."""
-
-    @abstractmethod
-    async def reply(self, receipt: Receipt, text: str) -> None:
-        """`person` answers the bot's message."""
-
-    async def delete(self, post: Post) -> None:
-        pytest.skip("posts cannot be deleted here")
-
-    async def sent(self) -> Sequence[str]:
-        """The text of each message of the bot's that is on the platform."""
-        pytest.skip("the platform does not list what the bot sent")
-
-    async def notified(self) -> Collection[str]:
-        """The ids of everyone whom the bot's messages have notified."""
-        pytest.skip("the platform has no notifications")
-
-    async def fail(self, fault: Fault) -> None:
-        """Spoil the next send: drop the connection after accepting it, answer 429 with or
-        without headers, answer an HTML 503, or reject the credentials."""
-        pytest.skip("the platform cannot fail")
-
-
-class Session:
-    """Uses an adapter as the core does: it keeps the cursor and the receipts."""
-
-    def __init__(self, driver: Driver) -> None:
-        self.driver = driver
-        self.adapter = driver.connect()
-        self.cursor: str | None = None
-
-    async def restart(self) -> None:
-        await self.adapter.close()
-        self.adapter = self.driver.connect()
-
-    async def catch_up(self) -> Batch:
-        """Every page up to `more=False`, as one batch."""
-        posts: dict[str, Post] = {}
-        deleted: list[str] = []
-        for _ in range(1000):
-            batch = await self.adapter.poll(self.cursor)
-            posts |= {post.id: post for post in batch.posts}
-            deleted += batch.deleted
-            self.cursor = batch.cursor or self.cursor
-            if not batch.more:
-                return Batch(posts=list(posts.values()), deleted=deleted)
-        pytest.fail("poll never stopped saying more=True")
-
-    async def public_post(self, text: str = "Stuck at airport security & it is slow") -> Post:
-        await self.driver.post(text)
-        posts = (await self.catch_up()).posts
-        found = [post for post in posts if text in post.text or not self.driver.scripted]
-        assert found, f"poll did not return {text!r} as plain text, only {posts}"
-        return next((post for post in found if post.author == self.driver.person), found[0])
-
-    async def draft_ask(self, *parts: Part) -> Message:
-        """An ask to someone who has just posted, addressed as the adapter's rules want."""
-        post = await self.public_post(f"At airport security now, gate {uuid4().hex[:6]}")
-        ask = Message(
-            key=f"ask-{uuid4().hex}",
-            purpose="ask",
-            parts=parts or (Text(QUESTION),),
-            created_at=self.driver.host.now(),
-            to=self.driver.person,
-            title="A question about airport security",
-            origin=post.id,
-        )
-        if self.adapter.rules.ask_directly:
-            return replace(ask, direct=True)
-        return replace(ask, channel=post.channel, thread=post.thread or post.id, reply_to=post.id)
-
-    async def send(self, message: Message) -> Receipt:
-        receipt = await self.adapter.send(message)
-        self.driver.host.receipts.append(receipt)
-        return receipt
-
-    async def reply_to(self, receipt: Receipt) -> Post:
-        """The one reply that the next poll must hold."""
-        posts = (await self.catch_up()).posts
-        replies = [post for post in posts if post.to_bot and post.author == self.driver.person]
-        assert replies, f"no post is marked to_bot among {posts}"
-        assert all(post.id != receipt.post for post in posts), "poll returned the bot's own post"
-        reply = replies[-1]
-        assert ANSWER in reply.text or not self.driver.scripted, f"garbled: {reply.text!r}"
-        return reply
+def _needs(adapter: Adapter, method: str) -> None:
+    if getattr(type(adapter), method) is getattr(Adapter, method):
+        pytest.skip(f"the adapter has no `{method}`")
 
 
 @pytest.mark.asyncio
@@ -232,6 +129,46 @@ class AdapterConformance:
         await session.driver.delete(post)
         polled, audited = await session.catch_up(), await session.adapter.audit([post])
         assert post.id in (*polled.deleted, *audited.deleted)
+
+    async def test_an_audit_finds_a_deletion_without_a_poll(self, session: Session) -> None:
+        _needs(session.adapter, "audit")
+        kept, gone = await session.public_post(), await session.public_post("Airport: gate 9")
+        await session.restart()
+        await session.driver.delete(gone)
+        batch = await session.adapter.audit([kept, gone])
+        assert (list(batch.deleted), batch.closes(kept)) == ([gone.id], False)
+
+    async def test_an_audit_finds_a_channel_that_turned_private(self, session: Session) -> None:
+        _needs(session.adapter, "audit")
+        post = await session.public_post()
+        await session.driver.restrict(post)
+        batch = await session.adapter.audit([post])
+        assert post.id in batch.deleted or batch.closes(post)
+
+    async def test_a_profile_is_never_served_from_a_cache(self, session: Session) -> None:
+        await session.public_post()
+        await session.adapter.people([session.driver.person])
+        await session.driver.edit_bio("#nobot")
+        (person,) = await session.adapter.people([session.driver.person])
+        assert person.shuns_bots
+
+    async def test_what_was_sent_is_listed_after_a_restart(self, session: Session) -> None:
+        _needs(session.adapter, "sent_since")
+        ask = await session.draft_ask()
+        receipt = await session.adapter.send(ask)  # the host has no record of it
+        if session.driver.durable:
+            await session.restart()
+        traces: list[Trace] = []
+        page = await session.adapter.sent_since(ask.created_at - 60, None)
+        while page:
+            traces += page.messages
+            if not page.cursor:
+                break
+            page = await session.adapter.sent_since(ask.created_at - 60, page.cursor)
+        assert [(t.purpose, t.to, t.receipt.post) for t in traces] == [
+            ("ask", ask.to, receipt.post)
+        ]
+        assert traces[0].key == ask.key or (ask.reply_to and traces[0].reply_to == ask.reply_to)
 
     async def test_a_dropped_connection_leaves_exactly_one_message(self, session: Session) -> None:
         ask = await session.draft_ask()

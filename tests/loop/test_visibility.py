@@ -4,7 +4,7 @@ import pytest
 
 from askbot.contracts.adapter import Batch
 from askbot.contracts.errors import RetryLater
-from askbot.ledger import posts
+from askbot.ledger import accounts, posts
 from askbot.loop.privacy.visibility import MOST, still_visible
 from tests.loop.scenes import card, chatting, request, requests
 
@@ -64,3 +64,12 @@ async def test_a_place_that_closes_takes_its_posts_and_the_answers_that_cite_the
     assert "rotate-certs" not in card(slack).plain
     assert "rotate-certs" not in repr(await stage.inquiry())
     assert await stored(stage, answer, elsewhere, private) == [elsewhere, private]
+
+
+async def test_warnings_stand_until_the_adapter_replaces_them(stage, chat):
+    await stage.start()
+    for event, shown in ((["#ops is unreadable"], 1), (None, 1), ([], 0)):
+        chat.events.append(Batch(warnings=event))
+        await stage.wait("2m")
+        row = await stage.bot.loop.ledger.read(accounts.get, "chat")
+        assert row.warnings == ("#ops is unreadable",) * shown

@@ -25,6 +25,8 @@ def ingest(db: Connection, loop: Loop, account: str, batch: Batch, news: bool = 
     if batch.gap:
         log.warning("%s: %s", account, batch.gap)
         accounts.change(db, account, gap=batch.gap)
+    if batch.warnings is not None:
+        _store_warnings(db, account, tuple(map(loop.redact, batch.warnings)))
     if batch.flags:
         gate.note_trouble(db, loop.settings, account, "flag", now, batch.flags)
     closed = (*batch.closed_channels, *batch.closed_threads)
@@ -51,6 +53,15 @@ def ingest(db: Connection, loop: Loop, account: str, batch: Batch, news: bool = 
     suspects = (post for place in closed for post in posts.containing(db, account, place))
     if gone := {*batch.deleted, *(post.id for post in suspects if batch.closes(post))}:
         erasure.delete_posts(db, account, revision, gone, now)
+
+
+def _store_warnings(db: Connection, account: str, warnings: tuple[str, ...]) -> None:
+    """They replace the earlier ones. Each is logged once, when it first appears."""
+    if warnings != (before := accounts.get(db, account).warnings):
+        accounts.change(db, account, warnings=warnings)
+        for warning in warnings:
+            if warning not in before:
+                log.warning("%s: %s", account, warning)
 
 
 def _match(db: Connection, loop: Loop, account: str, new: Sequence[Post]) -> None:

@@ -29,6 +29,12 @@ class ForumDriver(HttpDriver):
     async def delete(self, post):
         self.forum.delete(self.forum.post(post.id))
 
+    async def restrict(self, post):
+        self.forum.post(post.id).topic.category.restricted = True
+
+    async def edit_bio(self, text):
+        self.forum.users["alice"].profile["bio_raw"] = text
+
     async def sent(self):
         return [post.raw for post in self.forum.sent()]
 

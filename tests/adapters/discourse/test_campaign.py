@@ -88,3 +88,13 @@ async def test_a_question_to_the_bot_is_answered_in_its_topic(forum, tmp_path):
         (ask,) = await bot.until(lambda: [p for p in forum.sent() if not p.topic.category])
         forum.reply(ask, "alice", "They expire on the first of March, every year.")
         await bot.until(lambda: any("first of March" in post.raw for post in request.topic.posts))
+
+
+async def test_status_and_check_name_a_topic_that_cannot_be_read(forum, tmp_path):
+    bot = Install(tmp_path, forum.account, 'adapter = "discourse"\nrequests_per_minute = 6000')
+    odd = forum.message("bob", "Half an hour")
+    forum.incomplete[odd] = "raw"
+    async with bot.running():
+        await bot.until(lambda: len(forum.requests(f"/t/{odd.topic.id}.json")) > 1)
+    for command in ("status", "check"):
+        assert f"/t/{odd.topic.id} " in (await bot.command(command)).stdout.replace("\n", " ")

@@ -99,8 +99,8 @@ async def test_a_bad_key_or_a_proxys_404_deletes_nothing(forum, start):
     bot = await start()
     post = await bot.public_post()
     forum.fail("*", lambda: web.Response(status=404, content_type="text/html"), rate=1.0)
-    with pytest.raises(RetryLater):
-        await bot.adapter.audit([post])
+    batch = await bot.adapter.audit([post])
+    assert (batch.deleted, batch.closes(post), batch.unconfirmed) == ([], False, [post.id])
     forum.heal()
     forum.api_key = "another"
     with pytest.raises(AccountUnusable):

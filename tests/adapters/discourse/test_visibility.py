@@ -94,6 +94,15 @@ async def test_an_audit_sees_a_place_that_closed_a_moment_ago(forum, start, chan
     assert len(forum.calls) <= 3
 
 
+async def test_a_post_that_cannot_be_audited_holds_up_no_other(forum, start):
+    bot = await start()
+    odd, gone = await bot.public_post(), await bot.public_post("Another")
+    forum.incomplete[forum.post(odd.id).topic] = "category_id"
+    forum.delete(forum.post(gone.id))
+    batch = await bot.adapter.audit([odd, gone])
+    assert (batch.unconfirmed, batch.deleted, batch.closes(odd)) == ([odd.id], [gone.id], False)
+
+
 async def test_an_imported_post_with_no_link_is_audited_too(forum, start):
     bot = await start()
     post = replace(await bot.public_post(), url=None)

@@ -28,6 +28,12 @@ class XDriver(HttpDriver):
     async def delete(self, post):
         self.x.delete(self.x.post(post.id))
 
+    async def restrict(self, post):
+        self.x.users["alice"].protected = True
+
+    async def edit_bio(self, text):
+        self.x.users["alice"].bio = text
+
     async def sent(self):
         return [tweet.typed for tweet in self.x.sent()]
 
