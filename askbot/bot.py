@@ -20,6 +20,7 @@ from askbot.contracts.views import UNDER_WAY, InquiryView
 from askbot.desk.service import DeskService
 from askbot.ledger import Ledger
 from askbot.loop.context import Loop
+from askbot.loop.privacy import journal
 from askbot.models import load_model
 from askbot.runners.live import LiveRunner
 from askbot.runners.simulated import SimulatedRunner, run_now
@@ -72,6 +73,7 @@ class Bot:
         stored.open()  # only now, so that a mistake in the settings leaves no file behind
         if dry_run:
             stored.copy_to(ledger)
+        journal.replay(ledger, settings.journal_file, self.loop.clock())
         self.loop.run_campaigns, self.loop.rehearse = campaigns, dry_run
         self.desk = DeskService(self.loop, OPERATOR)
         self.simulation = SimulatedRunner(self.loop, clock) if clock else None

@@ -10,6 +10,7 @@ from askbot.config.settings import Settings
 from askbot.contracts.errors import InputError
 from askbot.ledger import Connection, Ledger, LedgerUnavailable, accounts, recovery
 from askbot.ledger.database import copy_rows, is_missing
+from askbot.loop.privacy import journal
 
 
 def backup(settings: Settings, file: Path) -> None:
@@ -35,6 +36,7 @@ def restore(settings: Settings, file: Path | None) -> float:
     """Returns the time up to which the ledger is complete. With no file, it is already in place."""
     if file is None:
         with _existing(settings) as ledger:
+            journal.replay(ledger, settings.journal_file, time.time())
             return ledger.transact(True, recovery.mark_restored, settings.accounts, time.time())
 
     def fill(db: Connection) -> float:
@@ -42,6 +44,7 @@ def restore(settings: Settings, file: Path | None) -> float:
             raise InputError(
                 f"{ledger.name} is not empty; move it aside, or name a new one in `database`"
             )
+        journal.replay(saved, settings.journal_file, time.time())
         saved.transact(False, copy_rows, db)
         return recovery.mark_restored(db, settings.accounts, time.time())
 

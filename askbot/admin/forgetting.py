@@ -7,7 +7,7 @@ from askbot.config.settings import Settings
 from askbot.contracts.errors import InputError
 from askbot.contracts.records import Who
 from askbot.ledger import Connection, Ledger, outbox, people, posts, replies
-from askbot.loop.privacy import erasure
+from askbot.loop.privacy import changes, consent, journal
 from askbot.loop.privacy.links import Links
 
 
@@ -17,7 +17,8 @@ def forget(settings: Settings, person: str) -> list[Who]:
     def erase(db: Connection) -> list[Who]:
         Links(settings.links, settings.accounts).restore(db)
         who = _identify(db, settings, person)
-        erasure.forget(db, who, time.time())
+        change = consent.dated(db, who, "forget", now := time.time())
+        journal.append(settings.journal_file, changes.apply(db, change, now))
         return people.identities(db, who)
 
     with closing(Ledger(settings.database.get_secret_value(), inline=True)) as ledger:

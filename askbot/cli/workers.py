@@ -55,7 +55,11 @@ def backup(
 def restore(
     file: Annotated[Path | None, typer.Argument(help="From `askbot backup`.")] = None,
     in_place: Annotated[
-        bool, typer.Option("--in-place", help="Another tool has already put the ledger back.")
+        bool,
+        typer.Option(
+            "--in-place",
+            help="For a copied ledger, on a platform that cannot list what the bot sent.",
+        ),
     ] = False,
     config: ConfigFile = DEFAULT_CONFIG,
 ) -> None:
@@ -67,4 +71,4 @@ def restore(
         raise InputError("give a backup file, or --in-place if another tool has put one back")
     since = iso(backups.restore(load_settings(config), file))[:19]
     say(f"The ledger is restored. When the bot starts, it reads what it sent since {since}Z")
-    say("before it sends anything. Repeat any `askbot forget` from after that time.")
+    say("before it sends anything.")

@@ -14,7 +14,7 @@ from askbot.contracts.errors import InputError
 from askbot.contracts.options import TYPED
 
 from .explain import validate
-from .settings import Settings
+from .settings import JOURNAL, Settings
 
 MAX_BYTES = 2**20
 _PREFIX = "ASKBOT_"
@@ -76,15 +76,17 @@ def _spelling(step: str, table: Mapping[str, Any]) -> str:
 
 
 def _anchor(values: dict[str, Any], folder: Path) -> None:
-    """Make every path absolute: the database's, and any key called `model` or `links`."""
+    """Make every path absolute: the database's, the journal's, and any `model` or `links`."""
     database = str(values.get("database", f"{_SQLITE}askbot.db"))
     if database.startswith(_SQLITE) and not database.endswith(":memory:"):
         values["database"] = f"{_SQLITE}{folder / Path(database[len(_SQLITE) :]).expanduser()}"
+    if database.startswith("postgres"):
+        values.setdefault("consent_journal", JOURNAL)
     tables = [values]
     while tables:
         table = tables.pop()
         for key, value in table.items():
             if isinstance(value, dict) and key != "subjects":
                 tables.append(value)
-            elif key in ("model", "links") and isinstance(value, str):
+            elif key in ("model", "links", "consent_journal") and isinstance(value, str):
                 table[key] = str(folder / Path(value).expanduser())

@@ -21,6 +21,7 @@ from askbot.contracts.time import DAY, HOUR, MINUTE
 
 from .schedule import Schedule
 
+JOURNAL = "consent-journal.jsonl"
 DAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 MAX_QUESTION = 4000
 MAX_PATTERN = 1000
@@ -231,12 +232,20 @@ class Settings(Options):
     timezone: Zone = "UTC"
     keep_posts: Positive = 365 * DAY
     links: Path | None = None
+    consent_journal: Path | None = None
     accounts: dict[str, Account] = Field(default_factory=dict)
     limits: Limits = Field(default_factory=Limits)
     campaigns: dict[str, Campaign] = Field(default_factory=dict)
     requests: Requests = Field(default_factory=Requests)
     search: Search = Field(default_factory=Search)
     console: Console = Field(default_factory=Console)
+
+    @property
+    def journal_file(self) -> Path | None:
+        """By default it is beside a SQLite ledger, under a name that `askbot.db*` does not copy."""
+        scheme, _, file = self.database.get_secret_value().partition(":///")
+        on_disk = scheme == "sqlite" and file not in ("", ":memory:")
+        return self.consent_journal or (Path(file).with_name(JOURNAL) if on_disk else None)
 
     @model_validator(mode="after")
     def _accounts_exist(self) -> Self:

@@ -28,7 +28,8 @@ MessageState = Literal[
     "queued",
     "claimed",  # past the gate, and on its way
     "sent",
-    "unknown",  # it may have been sent, so it never will be again
+    "unknown",  # it may have been sent, and is being looked for
+    "absent",  # an ask that never reached the platform: it costs its person nothing
     "drafted",  # the platform wants a person to send it
     "refused",  # by the platform
     "rejected",  # by the gate or a person

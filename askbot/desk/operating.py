@@ -8,7 +8,16 @@ from askbot.contracts.errors import InputError, NotAllowed, no_such
 from askbot.contracts.records import Who
 from askbot.contracts.views import LARGEST_ID, OUT
 from askbot.contracts.wording import count
-from askbot.ledger import Connection, accounts, inquiries, listings, marks, outbox, posts, replies
+from askbot.ledger import (
+    Connection,
+    accounts,
+    inquiries,
+    listings,
+    outbox,
+    pauses,
+    posts,
+    replies,
+)
 from askbot.ledger.inquiries import Case
 from askbot.ledger.rows import Incoming, Inquiry, Outgoing
 from askbot.loop.ask import compose
@@ -66,7 +75,7 @@ class Operating(DeskBase):
             raise InputError(f"no campaign called '{campaign}' has the subject '{subject}'")
 
         def open_one(db: Connection) -> None:
-            if campaign in marks.of(db, "paused"):
+            if campaign in pauses.names(db):
                 raise NotAllowed("That campaign is paused. Resume it first.")
             if any(row.state == "open" for row in listings.series(db, campaign, subject, 1)):
                 raise NotAllowed("An inquiry on that is open already.")
@@ -175,11 +184,11 @@ class Operating(DeskBase):
             inquiries.wake(db, inquiry, self.now(), brief=brief, answer=answer)
         return held, held.answer
 
-    async def pause(self, name: str = marks.EVERYTHING) -> None:
+    async def pause(self, name: str = pauses.EVERYTHING) -> None:
         """Pause a campaign or an account, or with no name all sending. Replies are still heard."""
         await self._switch(name, on=False)
 
-    async def resume(self, name: str = marks.EVERYTHING) -> None:
+    async def resume(self, name: str = pauses.EVERYTHING) -> None:
         await self._switch(name, on=True)
 
     async def _switch(self, name: str, on: bool) -> None:
@@ -193,7 +202,7 @@ class Operating(DeskBase):
                 paused = None if on else "the operator paused it"
                 accounts.change(db, name, paused=paused, resumed_at=now)
             if name not in settings.accounts or name in settings.campaigns:
-                marks.clear(db, "paused", name) if on else marks.put(db, "paused", name, now)
+                pauses.clear(db, name) if on else pauses.put(db, name, now)
             if on:
                 outbox.wake_queued(db, now)
                 inquiries.wake_open(db, now)

@@ -9,7 +9,7 @@ from askbot.contracts.answers import Answer
 from askbot.contracts.desk import spec_name
 from askbot.contracts.time import WEEK
 from askbot.contracts.views import ReplyView
-from askbot.ledger import Connection, accounts, listings, marks, people, tallies
+from askbot.ledger import Connection, accounts, listings, pauses, people, tallies, timers
 from askbot.ledger.rows import Inquiry as Inquiry
 from askbot.ledger.tallies import Funnel, Tally
 from askbot.ledger.views import reply_view
@@ -67,7 +67,7 @@ class Totals(Struct, frozen=True):
 
 
 def alerts(db: Connection, loop: Loop) -> Alerts:
-    return Alerts(marks.EVERYTHING in marks.of(db, "paused"), listings.count_held(db, loop.clock()))
+    return Alerts(pauses.EVERYTHING in pauses.names(db), listings.count_held(db, loop.clock()))
 
 
 def mode_of(campaign: Campaign) -> Mode:
@@ -77,7 +77,7 @@ def mode_of(campaign: Campaign) -> Mode:
 
 
 def campaign_reports(db: Connection, loop: Loop) -> list[CampaignReport]:
-    now, paused, slots = loop.clock(), marks.of(db, "paused"), marks.of(db, "campaign")
+    now, paused, slots = loop.clock(), pauses.names(db), timers.of(db, "campaign")
     funnels = tallies.funnels(db, now - WEEK)
     lift = {one.campaign: one for one in lifts(db, now)}
     return [

@@ -1,13 +1,12 @@
 """What anyone may do about themselves: pass, refer, stop, snooze, and see or erase their data."""
 
-from askbot.contracts.errors import InputError
 from askbot.contracts.records import Who
 from askbot.contracts.views import UNDER_WAY, Holdings, OpenQuestion
 from askbot.ledger import Connection, inquiries, outbox, people, posts, replies
 from askbot.ledger.views import inquiry_views
 from askbot.loop.ask.gate import Gate
 from askbot.loop.collect import buttons
-from askbot.loop.privacy import consent, erasure
+from askbot.loop.privacy import consent
 
 from .base import DeskBase
 
@@ -16,24 +15,19 @@ _LATEST_REQUESTS = 5
 
 class Personal(DeskBase):
     async def stop(self, who: Who) -> None:
-        await self._act_for(who, lambda db: consent.stop(db, self._loop, who, self.now()))
+        await self._act_for(who, lambda db: consent.stop(db, self._loop, who))
 
     async def start(self, who: Who) -> None:
-        await self._act_for(who, lambda db: consent.start(db, who, self.now(), certain=True))
+        await self._act_for(who, lambda db: consent.start(db, self._loop, who))
 
     async def snooze(self, who: Who, seconds: float) -> None:
-        until = self.now() + seconds
-        await self._act_for(who, lambda db: people.change_consent(db, who, snoozed_until=until))
+        await self._act_for(who, lambda db: consent.snooze(db, self._loop, who, seconds))
 
     async def set_limit(self, who: Who, asks_per_week: int | None) -> None:
-        if asks_per_week is not None and not 0 <= asks_per_week <= 1000:
-            raise InputError("a limit is a number of asks a week, from 0 to 1,000")
-        await self._act_for(
-            who, lambda db: people.change_consent(db, who, weekly_limit=asks_per_week)
-        )
+        await self._act_for(who, lambda db: consent.set_limit(db, self._loop, who, asks_per_week))
 
     async def forget(self, who: Who) -> None:
-        await self._act_for(who, lambda db: erasure.forget(db, who, self.now()))
+        await self._act_for(who, lambda db: consent.forget(db, self._loop, who))
         await self._loop.ledger.scrub()
 
     async def press(self, by: Who, name: str, value: str) -> str:

@@ -9,7 +9,7 @@ from msgspec import Struct
 from askbot.contracts.answers import Answer
 from askbot.contracts.errors import InputError, NotAllowed
 from askbot.contracts.records import Post
-from askbot.ledger import Connection, accounts, listings, marks, posts
+from askbot.ledger import Connection, accounts, listings, pauses, posts
 from askbot.ledger.rows import Outgoing
 from askbot.loop.ask.gate import About, Gate, asks_left_today
 from askbot.loop.ask.notes import profile
@@ -127,8 +127,8 @@ def hold_up(
     db: Connection, loop: Loop, account: str, campaign: str, counted: bool = False
 ) -> str | None:
     """What would keep any ask from leaving now, whoever it is for."""
-    paused = marks.of(db, "paused")
-    if marks.EVERYTHING in paused:
+    paused = pauses.names(db)
+    if pauses.EVERYTHING in paused:
         return "all sending is stopped"
     if campaign in paused:
         return "the campaign is paused"

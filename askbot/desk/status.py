@@ -7,7 +7,7 @@ from msgspec import Struct
 from askbot.contracts.answers import Value
 from askbot.contracts.confidence import Z
 from askbot.contracts.time import MINUTE
-from askbot.ledger import Connection, accounts, inquiries, marks, outbox, tallies
+from askbot.ledger import Connection, accounts, inquiries, outbox, pauses, tallies
 from askbot.ledger.rows import AccountRow
 from askbot.ledger.tallies import Tally
 
@@ -60,7 +60,7 @@ class Status(Struct, frozen=True):
 
 def status(db: Connection, now: float, latest: int | None = None) -> Status:
     rows = [row for row in inquiries.latest(db, latest)[::-1] if row.state != "waiting"]
-    counts, paused = tallies.by_inquiry(db, rows[0].id if rows else 0), marks.of(db, "paused")
+    counts, paused = tallies.by_inquiry(db, rows[0].id if rows else 0), pauses.names(db)
     held = outbox.count_held(db)
     lines = [
         InquiryLine(
@@ -82,7 +82,7 @@ def status(db: Connection, now: float, latest: int | None = None) -> Status:
         lines,
         [health(db, row, now) for row in accounts.everyone(db)],
         lifts(db, now),
-        marks.EVERYTHING in paused,
+        pauses.EVERYTHING in paused,
         sorted(filter(None, paused)),
     )
 

@@ -1,8 +1,10 @@
 """What is due: every due time in the ledger, in one query."""
 
+from collections import Counter
 from typing import Any, NamedTuple
 
 from sqlalchemy import (
+    Boolean,
     ColumnElement,
     Connection,
     Text,
@@ -14,9 +16,9 @@ from sqlalchemy import (
     union_all,
 )
 
-from .schema import accounts, inquiries, marks, outbox, replies
+from .schema import accounts, inquiries, outbox, replies, timers
 
-MOST_OF_A_KIND = 200
+MOST_OF_A_SHARE = 200
 
 
 class Job(NamedTuple):
@@ -27,22 +29,47 @@ class Job(NamedTuple):
     account: str = ""
 
 
-def _due(kind: Any, row: Any, account: Any, at: Any, *where: ColumnElement[bool]) -> Any:
-    kind = literal_column(f"'{kind}'") if isinstance(kind, str) else kind
-    columns = kind.label("kind"), cast(row, Text).label("row"), account.label("account")
-    query = select(*columns, at.label("at")).where(at <= bindparam("now"), *where)
-    return select(query.order_by(at, row).limit(literal_column(str(MOST_OF_A_KIND))).subquery())
+def _due(
+    kind: str,
+    row: Any,
+    at: Any,
+    *where: ColumnElement[bool],
+    account: Any = None,
+    share: Any = None,
+) -> Any:
+    """`share` names the rows that wait for the same thing. It is their account unless given."""
+    account = literal_column("''", Text) if account is None else account
+    columns: tuple[ColumnElement[Any], ...] = (
+        literal_column(f"'{kind}'").label("kind"),
+        cast(row, Text).label("row"),
+        account.label("account"),
+        (account if share is None else share).label("share"),
+    )
+    return select(
+        select(*columns).where(at <= bindparam("now"), *where).order_by(at, row).subquery()
+    )
 
 
-_NONE = literal_column("''", Text)
-_RECURRING = marks.c.kind != literal_column("'paused'")
+_CAMPAIGNS = bindparam("campaigns", type_=Boolean)
+_COMPARING = select(accounts.c.name).where(accounts.c.compare_from.is_not(None))
+_timer = timers.c.name, timers.c.due_at
 _DUE = union_all(
-    _due("poll", accounts.c.name, accounts.c.name, accounts.c.due_at),
-    _due("backfill", accounts.c.name, accounts.c.name, accounts.c.backfill_due_at),
-    _due("collect", replies.c.id, replies.c.account, replies.c.due_at),
-    _due(marks.c.kind, marks.c.name, _NONE, marks.c.at, _RECURRING),
-    _due("advance", inquiries.c.id, _NONE, inquiries.c.due_at),
-    _due("send", outbox.c.id, outbox.c.account, outbox.c.due_at),
+    _due("poll", accounts.c.name, accounts.c.due_at, account=accounts.c.name),
+    _due("backfill", accounts.c.name, accounts.c.backfill_due_at, account=accounts.c.name),
+    # A reply may be to an ask that the ledger has yet to learn of.
+    _due(
+        "collect",
+        *(replies.c.id, replies.c.due_at, replies.c.account.not_in(_COMPARING)),
+        account=replies.c.account,
+    ),
+    _due("retention", *_timer, timers.c.kind == "retention", account=timers.c.name),
+    _due("campaign", *_timer, timers.c.kind == "campaign", _CAMPAIGNS),
+    _due(
+        "advance",
+        *(inquiries.c.id, inquiries.c.due_at, inquiries.c.campaign.is_(None) | _CAMPAIGNS),
+        share=inquiries.c.account + "/" + func.coalesce(inquiries.c.campaign, ""),
+    ),
+    _due("send", outbox.c.id, outbox.c.due_at, account=outbox.c.account),
 )
 _NEXT = union_all(
     *(
@@ -52,15 +79,21 @@ _NEXT = union_all(
             replies.c.due_at,
             inquiries.c.due_at,
             outbox.c.due_at,
+            timers.c.due_at,
         )
     ),
-    select(func.min(marks.c.at)).where(_RECURRING),
 )
 _WATCH_FROM = select(func.min(inquiries.c.watch_from)).where(inquiries.c.watch_from.is_not(None))
 
 
-def jobs(db: Connection, now: float) -> list[Job]:
-    return [Job(kind, row, account) for kind, row, account, _ in db.execute(_DUE, {"now": now})]
+def jobs(db: Connection, now: float, campaigns: bool = True) -> list[Job]:
+    """The oldest of each share, so that one account's or campaign's backlog holds up no other."""
+    found, taken = [], Counter[tuple[str, str]]()
+    for kind, row, account, share in db.execute(_DUE, {"now": now, "campaigns": campaigns}):
+        taken[kind, share] += 1
+        if taken[kind, share] <= MOST_OF_A_SHARE:
+            found.append(Job(kind, row, account))
+    return found
 
 
 def next_due(db: Connection) -> float:
@@ -75,8 +108,8 @@ def next_watched(db: Connection) -> float:
 
 def postpone(db: Connection, job: Job, until: float, problem: str) -> None:
     """Keep a job that failed from being tried again at once, and say why where users look."""
-    if job.kind in ("campaign", "upkeep"):
-        db.execute(marks.update().filter_by(kind=job.kind, name=job.row).values(at=until))
+    if job.kind in ("campaign", "retention"):
+        db.execute(timers.update().filter_by(kind=job.kind, name=job.row).values(due_at=until))
     elif job.kind in ("poll", "backfill"):
         column = "due_at" if job.kind == "poll" else "backfill_due_at"
         db.execute(

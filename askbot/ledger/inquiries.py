@@ -85,7 +85,28 @@ def load(db: Connection, inquiry: int) -> Case | None:
 
 
 def add(db: Connection, inquiry: Inquiry) -> Inquiry:
-    return replace(inquiry, id=sql.insert(db, inquiries, inquiry))
+    added = replace(inquiry, id=sql.insert(db, inquiries, inquiry))
+    adopt_messages(db, added, added.opened_at)
+    return added
+
+
+def fingerprint_in(message_key: str) -> str:
+    """Of the inquiry that a message belongs to."""
+    return message_key.partition("-")[2][:12]
+
+
+def adopt_messages(db: Connection, inquiry: Inquiry, now: float) -> None:
+    """Take back what was sent for it before the ledger was rolled back, and read the replies."""
+    for stray in sql.find(db, outbox, Outgoing, "stray_of", inquiry.fingerprint):
+        values: dict[str, object] = {"inquiry": inquiry.id, "state": "sent", "stray_of": None}
+        if stray.purpose in ("ask", "call"):
+            values |= {"topic": inquiry.topic, "question": inquiry.brief.question}
+            values["expires_at"] = inquiry.deadline
+            unfiled = replies.c.inquiry.is_(None), replies.c.intent != "stop"
+            theirs = replies.c.who == stray.who, replies.c.at >= stray.claimed_at
+            db.execute(replies.update().where(*unfiled, *theirs).values(due_at=now))
+        sql.change(db, outbox, stray.id, **values)
+        wake(db, inquiry.id, now)
 
 
 def change(db: Connection, inquiry: int, **values: Unpack[Changes]) -> None:

@@ -6,7 +6,7 @@ from sqlalchemy import Connection, func, select, text
 
 from askbot.contracts.time import HOUR, MINUTE
 
-from . import inquiries, marks
+from . import inquiries, timers
 from .accounts import ensure, everyone
 from .schema import accounts, metadata, outbox, paces, replies
 from .schema import inquiries as inquiry_rows
@@ -29,8 +29,10 @@ def bring_forward(db: Connection, now: float) -> None:
         if inquiry.state in ("new", "open"):
             deadline = min(inquiry.deadline, now + inquiry.brief.within)
             inquiries.wake(db, inquiry.id, now, deadline=deadline, watch_from=None, hold_until=None)
-    for account, upkeep_at in marks.of(db, "upkeep").items():
-        if upkeep_at > now + HOUR + MINUTE:  # it is hourly, so the clock has gone back
+    for account, due_at in timers.of(db, "retention").items():
+        if (
+            due_at > now + HOUR + MINUTE
+        ):  # where paces matter it is hourly, so the clock has gone back
             db.execute(paces.delete().filter_by(account=account))
 
 
@@ -38,27 +40,30 @@ def is_empty(db: Connection) -> bool:
     return not any(db.execute(table.select().limit(1)).first() for table in metadata.sorted_tables)
 
 
+def complete_until(db: Connection, now: float) -> float:
+    """A time before this copy of the ledger was made, so it knows of all that was sent earlier."""
+    known = [row.caught_up_at or row.started_at for row in everyone(db)]
+    known.append(db.scalar(select(func.max(outbox.c.claimed_at))) or 0.0)
+    return min(max(known), now) - _SKEW
+
+
 def mark_restored(db: Connection, configured: Iterable[str], now: float) -> float:
     """Say that the bot may have gone on without this copy. Returns since when."""
-    rows = everyone(db)
-    known = [row.caught_up_at or row.started_at for row in rows]
-    known.append(db.scalar(select(func.max(outbox.c.claimed_at))) or 0.0)
-    marked = [row.restored_from for row in rows if row.restored_from is not None]
-    since = min(marked, default=min(max(known), now) - _SKEW)
+    marked = [row.restored_from for row in everyone(db) if row.restored_from is not None]
+    since = min(marked, default=complete_until(db, now))
     for name in configured:
         ensure(db, name, since)
-    db.execute(
-        accounts.update().values(restored_from=since, restore_cursor=None, caught_up_at=None)
-    )
-    # What was waiting may have left since, and be in a moderator's queue where no list shows it.
-    waiting = outbox.update().where(outbox.c.state == "queued", outbox.c.account != "")
+    db.execute(accounts.update().values(restored_from=since, caught_up_at=None))
+    # An ask that was waiting may have left since, for a place that the platform's list leaves out.
+    waiting = outbox.c.state == "queued", outbox.c.purpose.in_(("ask", "call"))
+    in_doubt = {"state": "unknown", "claimed_at": since, "due_at": now, "searches": 0}
     note = "it was waiting when the backup was made"
-    db.execute(waiting.values(state="unknown", claimed_at=since, due_at=now, attempts=0, note=note))
-    _skip_ids(db)
+    db.execute(outbox.update().where(*waiting).values(note=note, **in_doubt))
+    skip_ids(db)
     return since
 
 
-def _skip_ids(db: Connection) -> None:
+def skip_ids(db: Connection) -> None:
     """Buttons and webhooks hold ids from after the backup, which must never name a new row."""
     for table in metadata.sorted_tables:
         if table.autoincrement_column is None:

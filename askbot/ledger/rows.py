@@ -1,6 +1,7 @@
 """The ledger's rows as records. Their fields are in the order of the tables' columns."""
 
-from typing import Any
+from hashlib import blake2b
+from typing import Any, Literal
 
 from msgspec import Struct
 
@@ -8,10 +9,16 @@ from askbot.contracts.answers import Answer, Intent, Reading
 from askbot.contracts.desk import Place
 from askbot.contracts.messages import Message, Purpose, Receipt, Why
 from askbot.contracts.records import PUBLIC, Post, Question, Who
+from askbot.contracts.time import DAY
 from askbot.contracts.views import InquiryState, MessageState, Withheld
 
 REMOVED = "(removed)"
 """Stands for words that were deleted, forgotten or have expired."""
+
+ConsentKind = Literal[
+    "stop", "start", "snooze", "limit", "forget", "allow-reading", "maybe-stop", "no-stop"
+]
+CONFIRMED: tuple[ConsentKind, ...] = ("stop", "start", "snooze", "limit", "forget")
 
 
 class AccountRow(Struct, frozen=True):
@@ -29,9 +36,10 @@ class AccountRow(Struct, frozen=True):
     gap: str | None = None
     paused: str | None = None  # why
     resumed_at: float = 0.0
-    restored_from: float | None = None  # what the bot sent since then has yet to be read back
-    restore_cursor: str | None = None
+    restored_from: float | None = None  # the ledger is known to lack what happened after this
+    compare_cursor: str | None = None
     warnings: tuple[str, ...] = ()  # what the adapter worked around, such as an unreadable channel
+    compare_from: float | None = None  # what the bot sent since then has yet to be read back
 
 
 class Brief(Struct, frozen=True, kw_only=True):
@@ -82,6 +90,11 @@ class Inquiry(Struct, frozen=True, kw_only=True):
     hold_until: float | None = None  # a request picks nobody else before then
 
     @property
+    def fingerprint(self) -> str:
+        """Its messages' keys begin with this, which is the same if it is lost and opened again."""
+        return blake2b(self.key.encode(errors="replace"), digest_size=6).hexdigest()
+
+    @property
     def question(self) -> Question:
         brief = self.brief
         return Question(
@@ -117,6 +130,10 @@ class Outgoing(Struct, frozen=True, kw_only=True):
     post: str | None = None  # these two repeat the receipt, for finding what a reply is to
     thread: str | None = None
     replied_at: float | None = None
+    searches: int = 0  # of the platform, which did not find it
+    resends: int = 0
+    anew: bool = False  # an edit that was refused, and so is posted as a new message
+    stray_of: str | None = None  # known only from the platform: its inquiry's fingerprint
     # The rest are for asks alone.
     topic: str = ""
     question: str = ""
@@ -126,6 +143,17 @@ class Outgoing(Struct, frozen=True, kw_only=True):
     chance: float | None = None
     at_random: bool = False
     useful: bool | None = None
+
+    @property
+    def is_confirmation(self) -> bool:
+        """Of a change of consent."""
+        return self.key.startswith(tuple(f"notice-{kind}-" for kind in CONFIRMED))
+
+    @property
+    def last_chance(self) -> float:
+        """A result or a confirmation is still owed after a long outage or pause."""
+        owed = self.purpose in ("progress", "answer") or self.is_confirmation
+        return self.expires_at + 30 * DAY * owed
 
 
 class Incoming(Struct, frozen=True, kw_only=True):
@@ -150,6 +178,15 @@ class Incoming(Struct, frozen=True, kw_only=True):
     excluded: bool = False
     withheld: Withheld | None = None  # why only the operator may see it
     confirmed_at: float | None = None  # its author said that it answers this inquiry
+
+
+class ConsentChange(Struct, frozen=True):
+    """One choice by one person. It is also a line of the consent journal."""
+
+    who: Who
+    kind: ConsentKind
+    at: float
+    value: int | None = None  # a snooze's seconds, or a limit's asks a week
 
 
 class Consent(Struct, frozen=True):

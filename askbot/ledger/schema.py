@@ -3,6 +3,7 @@
 from typing import Any
 
 from sqlalchemy import (
+    BigInteger,
     Boolean,
     Column,
     Double,
@@ -62,8 +63,9 @@ accounts = Table(
     Column("paused", Words),
     _required("resumed_at", Double),
     Column("restored_from", Double),
-    Column("restore_cursor", Text),
+    Column("compare_cursor", Text),
     _required("warnings", Record(tuple[str, ...])),
+    Column("compare_from", Double),
 )
 
 # When each endpoint is next free, and until when the service said to stay away.
@@ -91,8 +93,9 @@ troubles = Table(
     Index("troubles_account_at", "account", "at"),
 )
 
-# Small named values: what is paused, and when recurring work is next due.
-marks = Table("marks", metadata, _key("kind"), _key("name"), _required("at", Double))
+pauses = Table("pauses", metadata, _key("name"), _required("since", Double))
+
+timers = Table("timers", metadata, _key("kind"), _key("name"), _required("due_at", Double))
 
 # A deleted post or a forgotten profile keeps its row with no body, so that every reader hears.
 posts = Table(
@@ -136,6 +139,18 @@ consents = Table(
     _required("forgotten", Boolean),
     Column("maybe_stopped_at", Double),
     Index("consents_forgotten", "forgotten"),
+)
+
+consent_changes = Table(
+    "consent_changes",
+    metadata,
+    _key("id", Integer),
+    _required("who", Identity),
+    _required("kind"),
+    _required("at", Double),
+    Column("value", BigInteger),
+    Index("consent_changes_who", "who"),
+    Index("consent_changes_kind", "kind"),
 )
 
 matches = Table(
@@ -201,6 +216,10 @@ outbox = Table(
     Column("post", Text),
     Column("thread", Text),
     Column("replied_at", Double),
+    _required("searches", Integer),
+    _required("resends", Integer),
+    _required("anew", Boolean),
+    Column("stray_of", Text),
     _required("topic"),
     _required("question", Words),
     _required("why"),
@@ -214,6 +233,7 @@ outbox = Table(
     _sparse("outbox", "who"),
     _sparse("outbox", "about"),
     _sparse("outbox", "post"),
+    _sparse("outbox", "stray_of"),
     _sparse("outbox", "thread"),
     _sparse("outbox", "account", "purpose", "claimed_at"),
     Index("outbox_held", "expires_at", sqlite_where=HELD, postgresql_where=HELD),

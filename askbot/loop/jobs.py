@@ -2,7 +2,15 @@
 
 from askbot.contracts.errors import AskbotError, PlatformError
 from askbot.contracts.time import HOUR
-from askbot.ledger import Connection, LedgerUnavailable, accounts, due, inquiries, marks, recovery
+from askbot.ledger import (
+    Connection,
+    LedgerUnavailable,
+    accounts,
+    due,
+    inquiries,
+    recovery,
+    timers,
+)
 from askbot.ledger.due import Job as Job
 from askbot.loop.retries import retry_wait
 
@@ -10,24 +18,28 @@ from .ask import sending
 from .collect import inbox
 from .context import Loop, log
 from .inquiry import advance, campaigns
-from .monitor import polling
-from .privacy import retention
+from .monitor import polling, reconcile
+from .privacy import journal, retention
 
 _AFTER_A_FAULT = 30.0
 
 
 async def start(loop: Loop) -> None:
+    """Also after a jump of the clock, and whenever a worker takes the lead."""
+    if not loop.rehearse:
+        journal.check_writable(loop.settings.journal_file)
+        await loop.ledger.read(journal.copy_from_ledger, loop.settings.journal_file)
     await loop.ledger.write(_start, loop)
 
 
 def _start(db: Connection, loop: Loop) -> None:
     """After any downtime the bot catches up with each account before it sends there."""
     now = loop.clock()
+    reconcile.begin(db, loop)
     recovery.bring_forward(db, now)
     for name in loop.accounts:
-        accounts.ensure(db, name, now)
         accounts.change(db, name, due_at=now, caught_up_at=None, read_problem=None, failures=0)
-        marks.put(db, "upkeep", name, now)
+        timers.put(db, "retention", name, now)
     loop.links.restore(db)
     if loop.run_campaigns:
         campaigns.schedule(db, loop)
@@ -36,8 +48,7 @@ def _start(db: Connection, loop: Loop) -> None:
 
 async def due_now(loop: Loop) -> list[Job]:
     """In the order that is best: hear first, then decide, then speak."""
-    jobs = await loop.ledger.read(due.jobs, loop.clock())
-    return [job for job in jobs if loop.run_campaigns or job.kind != "campaign"]
+    return await loop.ledger.read(due.jobs, loop.clock(), loop.run_campaigns)
 
 
 async def do(loop: Loop, job: Job) -> bool:
@@ -59,8 +70,7 @@ async def do(loop: Loop, job: Job) -> bool:
 
 
 async def _do(loop: Loop, job: Job) -> bool:
-    account = job.row if job.kind == "upkeep" else job.account
-    if account and account not in loop.accounts:  # it has left the configuration
+    if job.account and job.account not in loop.accounts:  # it has left the configuration
         await loop.ledger.write(due.postpone, job, loop.clock() + HOUR, "its account is gone")
         return True
     match job.kind:
@@ -72,8 +82,8 @@ async def _do(loop: Loop, job: Job) -> bool:
             await inbox.collect(loop, int(job.row))
         case "campaign":
             await loop.ledger.write(campaigns.on_schedule, loop, job.row)
-        case "upkeep":
-            await retention.upkeep(loop, job.row)
+        case "retention":
+            await retention.expire_and_audit(loop, job.row)
         case "advance":
             return await advance.advance(loop, int(job.row))
         case "send":

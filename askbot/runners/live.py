@@ -135,4 +135,4 @@ class LiveRunner:
 def _lane(job: jobs.Job) -> tuple[str, str]:
     if job.kind == "advance":
         return job.kind, str(int(job.row) % ADVANCE_LANES)
-    return job.kind, job.account or (job.row if job.kind == "upkeep" else "")
+    return job.kind, job.account

@@ -7,6 +7,8 @@ row. The ledger says what is left to do, so a job that is lost or repeated does 
 
 import asyncio
 import logging
+import math
+import time
 from concurrent.futures import CancelledError
 from contextlib import suppress
 
@@ -18,11 +20,13 @@ from askbot.ledger.presence import Presence
 from askbot.ledger.versions import VERSIONS
 from askbot.loop import jobs
 from askbot.loop.context import Loop, log
+from askbot.loop.privacy import journal
 from askbot.loop.threads import off_loop
 
 from .live import LiveRunner
 
 AT_ONCE = {"advance": 4, "send": 4}  # the queues, and how many jobs of each a worker takes on
+_JOURNAL_EVERY = 10.0
 _QUEUE_POLL = 0.1
 _VERSION = f"ledger-{VERSIONS[-1]}"  # DBOS would hash the source, and strand jobs at each upgrade
 
@@ -33,8 +37,10 @@ class WorkerRunner(LiveRunner):
         self._presence = Presence(loop.ledger)
         self._desk: Desk | None = None  # until this worker leads, and so listens
         self._was_leading = False
+        self._journal_kept_at = -math.inf
 
     async def start(self) -> None:
+        journal.check_writable(self._loop.settings.journal_file)
         events = asyncio.get_running_loop()
 
         @DBOS.workflow(name="job")
@@ -92,6 +98,7 @@ class WorkerRunner(LiveRunner):
     async def _due(self) -> list[jobs.Job]:
         self._was_leading &= self._presence.leads  # it ends with a lost connection
         alive = await off_loop(self._presence.check_in)
+        await self._keep_journal()
         if not await self._follow_the_lead():
             return []
         if desk := self._desk:
@@ -100,6 +107,14 @@ class WorkerRunner(LiveRunner):
         due = await super()._due()
         await off_loop(lambda: self._hand_out({s for s in due if s.kind in AT_ONCE}, alive))
         return [job for job in due if job.kind not in AT_ONCE]
+
+    async def _keep_journal(self) -> None:
+        """Each machine's journal holds every change, so that any one of them can restore all."""
+        loop, file = self._loop, self._loop.settings.journal_file
+        if time.monotonic() - self._journal_kept_at > _JOURNAL_EVERY:
+            await off_loop(lambda: journal.replay(loop.ledger, file, loop.clock()))
+            await loop.ledger.read(journal.copy_from_ledger, file)
+            self._journal_kept_at = time.monotonic()
 
     async def _follow_the_lead(self) -> bool:
         """Nobody was listening while the lead was free, so taking it is like a restart."""

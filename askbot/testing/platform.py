@@ -8,9 +8,9 @@ from typing import Any
 from msgspec.structs import replace
 from pydantic import InstanceOf
 
-from askbot.contracts.adapter import Adapter, Batch, Host, Rules
+from askbot.contracts.adapter import Adapter, Batch, Host, Rules, SentPage
 from askbot.contracts.errors import OutcomeUnknown
-from askbot.contracts.messages import Message, Receipt
+from askbot.contracts.messages import Message, Receipt, Trace
 from askbot.contracts.options import Options
 from askbot.contracts.records import Person, Post
 from askbot.contracts.time import Clock
@@ -29,6 +29,7 @@ class ScriptedPlatform:
         self.events: list[Post | str | Batch] = []  # a string is the id of a deleted post
         self.vanished: set[str] = set()
         self.sent: list[Message] = []
+        self.sent_at: dict[str, float] = {}
         self.receipts: dict[str, Receipt] = {}
         self.send_faults: list[BaseException] = []
         self.poll_faults: list[BaseException] = []
@@ -107,6 +108,7 @@ class ScriptedAdapter(Adapter):
         post = message.replaces or f"bot{len(self.platform.sent)}"
         channel = f"dm-{message.to}" if message.direct else message.channel
         self.platform.sent.append(message)
+        self.platform.sent_at[message.key] = self.platform.clock()
         self.platform.receipts[message.key] = Receipt(post, channel, message.thread or post)
         if fault:
             raise fault
@@ -114,6 +116,11 @@ class ScriptedAdapter(Adapter):
 
     async def find(self, message: Message) -> Receipt | None:
         return self.platform.receipts.get(message.key)
+
+    async def sent_since(self, since: float, cursor: str | None) -> SentPage:
+        sent_at, receipts = self.platform.sent_at, self.platform.receipts
+        posted = (m for m in self.platform.sent if not m.replaces and sent_at[m.key] > since)
+        return SentPage([Trace(m.key, sent_at[m.key], receipts[m.key], m.to) for m in posted])
 
     async def people(self, ids: Sequence[str]) -> Sequence[Person]:
         return [self.platform.people.get(one) or Person(one, deactivated=True) for one in ids]

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from askbot.contracts.messages import STOP_PHRASE
-from askbot.ledger import accounts, inquiries, marks
+from askbot.ledger import accounts, inquiries, pauses
 from tests.fakes.server import Fault
 from tests.faults.site import Site, kill
 from tests.postgres import new_database
@@ -32,7 +32,7 @@ async def test_nobody_is_asked_again_after_a_restore(community, tmp_path):
     async with Site(tmp_path, community) as site:
         site.limits["asks_per_person_per_week"] = 9
         bot = await site.start_listening()
-        site.write(marks.put, "paused", marks.EVERYTHING, 0.0)
+        site.write(pauses.put, pauses.EVERYTHING, 0.0)
         await community.chat(ana, "Just landed in Oslo")
         await site.until(site.asks)
         await site.command("backup", "saved.db")  # Oslo is open, and Ana's ask is queued
@@ -48,7 +48,7 @@ async def test_nobody_is_asked_again_after_a_restore(community, tmp_path):
 
         await site.command("restore", "saved.db")
         assert "restored from a backup" in (await site.command("status")).stdout
-        site.write(marks.clear, "paused", marks.EVERYTHING)
+        site.write(pauses.clear, pauses.EVERYTHING)
         community.fail(community.READ, Fault.HTML_503)
         await site.start_listening()
         await community.chat(dee, "Just landed in Lima")

@@ -12,7 +12,15 @@ import pytest
 from sqlalchemy import inspect
 
 from askbot.contracts.errors import InputError
-from askbot.ledger import Ledger, LedgerUnavailable, database, versions
+from askbot.ledger import (
+    Ledger,
+    LedgerUnavailable,
+    consent_changes,
+    database,
+    pauses,
+    timers,
+    versions,
+)
 from askbot.ledger.schema import metadata
 from tests.fixtures.make import FOLDER, ledger_content
 from tests.postgres import new_database
@@ -20,7 +28,7 @@ from tests.postgres import new_database
 RELEASED = sorted(path.stem.removeprefix("ledger-") for path in FOLDER.glob("ledger-*.json"))
 
 # Tables and columns whose values a migration moves or rewrites on purpose.
-REWRITTEN = {"alembic_version"}
+REWRITTEN = {"alembic_version", "marks", "accounts.restore_cursor", "inquiries.hungry_at"}
 
 
 def connect(url):
@@ -134,6 +142,17 @@ def test_a_released_ledger_migrates_to_the_schema_and_loses_nothing(
     assert faults_of_upgrade(database_url, second_url, version) == []
     expected = json.loads((FOLDER / f"ledger-{version}.json").read_text())
     assert unopened(database_url, ledger_content) == expected
+
+
+def test_what_the_second_format_moves_arrives(database_url):
+    with closing(Ledger(load_release(database_url))) as ledger:
+        assert ledger.transact(False, pauses.names) == {"wait"}
+        assert list(ledger.transact(False, timers.of, "campaign")) == ["daily"]
+        assert list(ledger.transact(False, timers.of, "retention")) == ["town"]
+        choices = ledger.transact(False, consent_changes.everything)
+    assert [(one.who.person, one.kind) for one in choices] == [
+        *(("cam2", "snooze"), ("cam2", "limit"), ("hal7", "stop"))
+    ]
 
 
 @pytest.mark.parametrize("version", RELEASED)

@@ -17,7 +17,7 @@ class Crash(BaseException):
     pass
 
 
-@pytest.mark.parametrize(("fault", "state"), [("arrived", "sent"), ("lost", "unknown")])
+@pytest.mark.parametrize(("fault", "state"), [("arrived", "sent"), ("lost", "absent")])
 async def test_an_unconfirmed_send_is_looked_for_and_never_repeated(stage, chat, fault, state):
     await stage.start(waits())
     chat.send_faults.append(OutcomeUnknown(fault))
@@ -36,7 +36,7 @@ async def test_a_crash_in_mid_send_is_not_followed_by_another(stage, chat):
     await stage.start(waits())
     await stage.wait("30m")
     assert chat.sent == []
-    assert (await stage.desk.holdings(ANN)).asks_this_week == 1
+    assert (await stage.desk.holdings(ANN)).asks_this_week == 0
 
 
 async def test_a_send_that_certainly_failed_is_tried_again(stage, chat):
@@ -98,7 +98,7 @@ async def test_a_stop_sent_during_downtime_is_heard_before_anything_is_sent(stag
     chat.poll_faults += [RetryLater("still down", 60)] * 3
     await stage.start(waits())
     await stage.wait("10m")
-    assert chat.sent == []
+    assert chat.asks == []
 
 
 async def test_a_stop_holds_until_they_opt_back_in(stage, chat):
@@ -109,7 +109,7 @@ async def test_a_stop_holds_until_they_opt_back_in(stage, chat):
     await stage.wait()
     at_the_airport(chat, "ann", subject="SFO")
     await stage.wait()
-    assert len(chat.sent) == 1  # not even thanks
+    assert chat.asked == ["ann"]
     assert (await stage.inquiries())[0].answer.value == pytest.approx(600)
     with pytest.raises(NotAllowed, match="stop"):
         await stage.desk.ask((await stage.inquiry()).id, ANN)

@@ -41,7 +41,7 @@ class Recipient:
 
 
 def message_key(inquiry: Inquiry, purpose: str, *about: object) -> str:
-    return f"{purpose}-{digest(inquiry.key, inquiry.opened_at, *about)}"
+    return f"{purpose}-{inquiry.fingerprint}{digest(inquiry.opened_at, *about)[:12]}"
 
 
 def needs_approval(loop: Loop, inquiry: Inquiry) -> bool:

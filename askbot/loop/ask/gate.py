@@ -36,6 +36,7 @@ class About(NamedTuple):
     inquiry: int | None
     topic: str
     post: str | None = None
+    requester: Who | None = None
 
 
 @dataclass
@@ -92,6 +93,7 @@ class Gate:
         self.account, self.now, self.limits = account, now, settings.limits
         self._zone = settings.accounts[account].timezone or settings.timezone
         self._never = {entry.removeprefix("@").casefold() for entry in self.limits.never_ask}
+        self._allow_guests = settings.requests.allow_guests
         self._quiet: dict[str | None, bool] = {}
         self._standings = _standings(
             db, [Who(account, person) for person in ids], now - max(MEMORY, self.limits.cooldown)
@@ -101,10 +103,8 @@ class Gate:
         return self._standings.get(person, UNKNOWN)
 
     def bars_writing(self, person: Person) -> Barrier | None:
-        """For any message at all."""
+        """For any message at all. Someone who has stopped still gets responses."""
         standing = self.standing(person.id)
-        if standing.consents and standing.stopped_at is not None:
-            return Barrier("they asked the bot to stop")
         if person.is_bot or person.deactivated:
             return Barrier("they are a bot" if person.is_bot else "their account is deactivated")
         if standing.unread:
@@ -113,9 +113,11 @@ class Gate:
 
     def bars_approach(self, person: Person) -> Barrier | None:
         """For a message that they are not waiting for."""
+        standing = self.standing(person.id)
+        if standing.consents and standing.stopped_at is not None:
+            return Barrier("they asked the bot to stop")
         if barrier := self.bars_writing(person):
             return barrier
-        standing = self.standing(person.id)
         for who, profile in ((Who(self.account, person.id), person), *standing.aliases.items()):
             if self._never and self._is_listed(who, profile):
                 return Barrier("they are on the never-ask list")
@@ -136,6 +138,10 @@ class Gate:
     def bars_asking(self, person: Person, about: About, planning: bool) -> Barrier | None:
         """When planning, asks that are on their way count as made."""
         standing = self.standing(person.id)
+        if about.requester and person.guest and not self._allow_guests:
+            return Barrier("they are guests")  # a member's question stays in the organisation
+        if about.requester in standing.aliases:
+            return Barrier("they made the request")
         for ask in standing.asks:
             if ask.claimed_at is None and not (planning and ask.state in PENDING):
                 continue

@@ -1,32 +1,29 @@
 """Claim, send, record: the one way out.
 
 The claim commits before the send begins. If the outcome is then lost, to a timeout or a crash,
-the message is looked for on the platform and is never sent again.
+the message is looked for on the platform. `outcomes` says what follows.
 """
 
-import logging
 from typing import Literal
 
 from msgspec.structs import replace
 
-from askbot.contracts.errors import AccountUnusable, OutcomeUnknown, PlatformError, Refused
+from askbot.contracts.errors import OutcomeUnknown, PlatformError
 from askbot.contracts.messages import Receipt
 from askbot.contracts.time import MINUTE
-from askbot.ledger import Connection, accounts, inquiries, marks, outbox, posts, replies
+from askbot.ledger import Connection, accounts, inquiries, outbox, pauses, posts
 from askbot.ledger.rows import Outgoing
 from askbot.loop.context import PATIENCE, Loop, log
 from askbot.loop.monitor.store import refresh_profiles
-from askbot.loop.retries import backoff, retry_wait
+from askbot.loop.retries import retry_wait
 
-from . import webhooks
-from .gate import About, Barrier, Gate, asks_left_today, note_trouble
+from . import outcomes, webhooks
+from .gate import About, Barrier, Gate, asks_left_today
 from .notes import profile
 
-Next = Literal["send", "find", "refresh", "nothing"]
+Next = Literal["send", "search", "refresh", "nothing"]
 
 IN_FLIGHT = PATIENCE + 10  # after this, whoever claimed a message has died
-SEARCHES = 12
-_PROFILE_KEEPS = 10 * MINUTE
 
 
 async def send(loop: Loop, message_id: int) -> None:
@@ -34,11 +31,11 @@ async def send(loop: Loop, message_id: int) -> None:
     if action == "refresh" and row and row.who:
         await refresh_profiles(loop, row.account, [row.who.person])
         action, row = await loop.ledger.write(_claim, loop, message_id, True)
-    if row and action == "find":
-        await look_for(loop, row)
+    if row and action == "search":
+        await _search(loop, row)
     elif row and action == "send" and loop.rehearse:
         loop.rehearse(row.account, row.message)
-        await loop.ledger.write(_record, loop, row, Receipt(row.key))
+        await loop.ledger.write(outcomes.record_sent, loop, row, Receipt(row.key))
     elif row and action == "send":
         try:
             if row.account:
@@ -47,9 +44,34 @@ async def send(loop: Loop, message_id: int) -> None:
                 sending = webhooks.post(loop.settings, row.message)
             receipt = await loop.call(sending, otherwise=OutcomeUnknown)
         except PlatformError as error:
-            await loop.ledger.write(_record_failure, loop, row, error)
+            await loop.ledger.write(outcomes.record_failure, loop, row, error)
         else:
-            await loop.ledger.write(_record, loop, row, receipt)
+            await loop.ledger.write(outcomes.record_sent, loop, row, receipt)
+
+
+async def _search(loop: Loop, row: Outgoing) -> None:
+    """A search that fails proves nothing, so it is not counted."""
+    try:
+        found = await loop.call(loop.accounts[row.account].adapter.find(row.message))
+    except PlatformError as error:
+        log.info("%s: could not look for %s: %s", row.account, row.key, loop.describe(error))
+        now = loop.clock()
+        wait = max(retry_wait(error, 3, row.key), (now - (row.claimed_at or row.expires_at)) / 10)
+        due_at = now + wait if now < row.last_chance else None
+        await loop.ledger.write(outbox.change, row.id, due_at=due_at)
+    else:
+        await loop.ledger.write(outcomes.record_search, loop, row, found)
+
+
+async def look_for(loop: Loop, row: Outgoing) -> None:
+    """Look for a message in doubt now, ahead of its own searches."""
+    try:
+        receipt = await loop.call(loop.accounts[row.account].adapter.find(row.message))
+    except PlatformError as error:
+        log.info("%s: could not look for %s: %s", row.account, row.key, loop.describe(error))
+        return
+    if receipt and receipt.post:
+        await loop.ledger.write(outcomes.record_sent, loop, row, receipt)
 
 
 def _claim(
@@ -58,37 +80,53 @@ def _claim(
     row, now = outbox.get(db, message_id), loop.clock()
     if row is None or row.due_at is None or row.due_at > now:
         return "nothing", None
-    if row.state != "queued" and not (row.state == "claimed" and _may_repeat(row)):
+    if row.state != "queued" and not (row.state == "claimed" and outcomes.may_repeat(row)):
         state = "unknown" if row.state == "claimed" else row.state
-        again = now + 15 * backoff(row.attempts + 1, row.key) if row.attempts < SEARCHES else None
-        outbox.change(db, row.id, state=state, due_at=again, attempts=row.attempts + 1)
-        return "find", row
-    if now >= row.expires_at:
+        outbox.change(db, row.id, state=state, due_at=now + MINUTE)
+        return "search", replace(row, state=state)
+    if now >= row.last_chance:
         outbox.change(db, row.id, state="expired", due_at=None)
         return "nothing", None
     if barrier := _barrier(db, loop, row):
         _turn_back(db, row, barrier, now)
         return "nothing", None
-    approaches = row.purpose in ("ask", "thanks")
-    if approaches and not refreshed and now - row.message.created_at > _PROFILE_KEEPS:
-        return "refresh", row
-    if row.purpose == "progress" and row.follows and (first := outbox.get(db, row.follows)):
-        row = replace(row, message=replace(row.message, replaces=first.post))
+    if row.purpose == "ask" and not refreshed:
+        return "refresh", row  # the gate then decides again, on today's profile
+    if outcomes.is_edit(row):
+        row = _aimed_at_post(db, row)
     if _needs_a_person(db, loop, row):
         _draft(db, loop, row)
         return "nothing", None
     outbox.change(db, row.id, state="claimed", claimed_at=now, due_at=now + IN_FLIGHT, note="")
-    return "send", row
+    return "send", replace(row, claimed_at=now)
 
 
-def _may_repeat(row: Outgoing) -> bool:
-    """An edit or a webhook does no harm twice."""
-    return not row.account or (row.purpose == "progress" and row.follows is not None)
+def _versions(db: Connection, row: Outgoing) -> list[Outgoing]:
+    """A message and its edits, oldest first. A request's receipt and answer count as one."""
+    first = row.follows or row.id
+    return [
+        other
+        for other in outbox.where(db, "inquiry", row.inquiry)
+        if other.purpose == row.purpose
+        if row.purpose == "progress" or first in (other.id, other.follows)
+    ]
+
+
+def _aimed_at_post(db: Connection, row: Outgoing) -> Outgoing:
+    """An edit goes to the post that was made last, which may have moved to a direct message."""
+    landed = [version for version in _versions(db, row) if version.post]
+    if not landed:
+        return row
+    last = next((v for v in reversed(landed) if not outcomes.is_edit(v)), landed[-1])
+    message = replace(row.message, replaces=last.post)
+    if last.message.direct and not message.direct:
+        message = replace(message, direct=True, channel="", thread=None, reply_to=None)
+    return replace(row, message=message)
 
 
 def _barrier(db: Connection, loop: Loop, row: Outgoing) -> Barrier | None:
-    now, paused = loop.clock(), marks.of(db, "paused")
-    if marks.EVERYTHING in paused:
+    now, paused = loop.clock(), pauses.names(db)
+    if pauses.EVERYTHING in paused:
         return Barrier("all sending is stopped", MINUTE)
     if not row.account:
         return None
@@ -97,7 +135,7 @@ def _barrier(db: Connection, loop: Loop, row: Outgoing) -> Barrier | None:
     stale_after = 2 * loop.settings.accounts[row.account].poll_every + MINUTE
     if account.caught_up_at is None or now - account.caught_up_at > stale_after:
         return Barrier("catching up with the platform", max(1.0, (account.due_at or now) - now))
-    if row.purpose in ("ask", "call", "thanks") and account.paused:
+    if row.purpose in ("ask", "call") and account.paused:
         return Barrier(f"the account is paused: {account.paused}", MINUTE)
     if row.purpose in ("ask", "call"):
         campaign = row.message.campaign
@@ -106,14 +144,25 @@ def _barrier(db: Connection, loop: Loop, row: Outgoing) -> Barrier | None:
         inquiry = inquiries.get(db, row.inquiry or 0) if row.attempts else None
         if inquiry and inquiry.state != "open":
             return Barrier("the inquiry closed first")
-    if row.purpose == "progress" and row.follows and (first := outbox.get(db, row.follows)):
-        if first.post is None:
-            lost = first.due_at is None or first.attempts > 2
-            return None if lost else Barrier("the message that it edits has not landed", 1.0)
-        later = [m for m in outbox.where(db, "inquiry", row.inquiry) if m.follows == first.id]
-        if later[-1].id != row.id:
-            return Barrier("a later edit replaces it")
+    has_versions = row.purpose == "progress" or outcomes.is_edit(row)
+    if has_versions and (barrier := _order_barrier(row, _versions(db, row))):
+        return barrier
     return _personal_barrier(db, loop, row) if row.message.to else None
+
+
+def _order_barrier(row: Outgoing, versions: list[Outgoing]) -> Barrier | None:
+    """A message is posted before it is edited, and never goes back to older news."""
+    later = [version for version in versions if version.id > row.id]
+    if any(version.state == "sent" for version in later) or (outcomes.is_edit(row) and later):
+        return Barrier("a later message replaces it")
+    posts_on_their_way = (
+        version.state in ("queued", "claimed", "unknown") and version.due_at is not None
+        for version in versions
+        if not outcomes.is_edit(version)
+    )
+    if outcomes.is_edit(row) and any(posts_on_their_way):
+        return Barrier("the message that it edits has not landed", 1.0)
+    return None
 
 
 def _personal_barrier(db: Connection, loop: Loop, row: Outgoing) -> Barrier | None:
@@ -121,16 +170,14 @@ def _personal_barrier(db: Connection, loop: Loop, row: Outgoing) -> Barrier | No
         return Barrier("they have been forgotten")
     now, person = loop.clock(), profile(db, row.who)
     gate = Gate(db, loop.settings, row.account, [person.id], now)
+    if row.purpose != "ask":
+        return gate.bars_writing(person)
     for other in {alias.account for alias in gate.standing(person.id).aliases} & set(loop.accounts):
         if accounts.get(db, other).caught_up_at is None:
             return Barrier(f"catching up with {other}, where they may have said to stop", 5.0)
-    if row.purpose == "thanks":
-        return gate.bars_approach(person)
-    if row.purpose != "ask":
-        return gate.bars_writing(person)
-    if barrier := gate.bars_asking(
-        person, About(row.inquiry, row.topic, row.about), planning=False
-    ):
+    inquiry = inquiries.get(db, row.inquiry or 0)
+    about = About(row.inquiry, row.topic, row.about, inquiry.requester if inquiry else None)
+    if barrier := gate.bars_asking(person, about, planning=False):
         return barrier
     if asks_left_today(db, loop.settings, row.account, now) <= 0:
         return Barrier("the account's daily limit is reached", 15 * MINUTE)
@@ -139,7 +186,7 @@ def _personal_barrier(db: Connection, loop: Loop, row: Outgoing) -> Barrier | No
 
 def _turn_back(db: Connection, row: Outgoing, barrier: Barrier, now: float) -> None:
     if barrier.retry_in is not None:
-        due_at = min(now + barrier.retry_in, row.expires_at)
+        due_at = min(now + barrier.retry_in, row.last_chance)
         outbox.change(db, row.id, state="queued", due_at=due_at, note=barrier.reason)
         return
     outbox.change(db, row.id, state="rejected", due_at=None, note=barrier.reason)
@@ -174,55 +221,3 @@ def _draft(db: Connection, loop: Loop, row: Outgoing) -> None:
         note=note,
         due_at=now + 5 * MINUTE,
     )
-
-
-async def look_for(loop: Loop, row: Outgoing) -> None:
-    try:
-        receipt = await loop.call(loop.accounts[row.account].adapter.find(row.message))
-    except PlatformError as error:
-        log.info("%s: could not look for %s: %s", row.account, row.key, loop.describe(error))
-        return
-    if receipt and receipt.post:
-        await loop.ledger.write(_record, loop, row, receipt)
-
-
-def _record(db: Connection, loop: Loop, row: Outgoing, receipt: Receipt) -> None:
-    now = loop.clock()
-    outbox.change(
-        db,
-        row.id,
-        state="sent",
-        receipt=receipt,
-        post=receipt.post,
-        thread=receipt.thread or row.thread,
-        due_at=None if receipt.post else now + MINUTE,
-        note="" if receipt.post else "it waits for a moderator",
-    )
-    if row.account:
-        accounts.clear_send_problem(db, row.account)
-    if receipt.post and row.inquiry and row.account and not row.message.direct:
-        replies.read_again(db, row.account, receipt.post, now)
-    if row.purpose == "ask":
-        log.info("inquiry %s: asked %s", row.inquiry, row.who)
-        if not row.message.campaign:
-            inquiries.wake_if_watched(db, row.inquiry, now)
-
-
-def _record_failure(db: Connection, loop: Loop, row: Outgoing, error: PlatformError) -> None:
-    now, note = loop.clock(), loop.describe(error)
-    routine = isinstance(error, Refused) or getattr(error, "seconds", None)  # a rate limit
-    level = logging.INFO if routine else logging.WARNING
-    log.log(level, "%s: sending %s: %s", row.account or "webhook", row.key, note)
-    if isinstance(error, Refused):
-        outbox.change(db, row.id, state="refused", due_at=None, note=note)
-        if row.purpose == "ask":
-            inquiries.wake(db, row.inquiry, now)
-            note_trouble(db, loop.settings, row.account, "refusal", now)
-    elif isinstance(error, OutcomeUnknown) and not _may_repeat(row):
-        outbox.change(db, row.id, state="unknown", due_at=now + 2, attempts=0, note=note)
-    else:  # certainly not sent, so the claim is given back
-        due_at = now + retry_wait(error, row.attempts + 1, row.key)
-        again = {"claimed_at": None, "attempts": row.attempts + 1, "note": note}
-        outbox.change(db, row.id, state="queued", due_at=min(due_at, row.expires_at), **again)
-        if isinstance(error, AccountUnusable):
-            accounts.change(db, row.account, send_problem=note)

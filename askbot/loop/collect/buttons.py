@@ -69,11 +69,10 @@ def _refer(press: Press) -> None:
     _as_reply(press, key, "referral", "Ask the person whom I suggested.", (person,))
 
 
-def _stop(press: Press) -> str:
-    consent.stop(press.db, press.loop, press.by, press.now)
+def _stop(press: Press) -> None:
+    consent.stop(press.db, press.loop, press.by)
     with suppress(NotAllowed):  # so that the inquiry no longer waits for them
         _as_reply(press, press.value, "stop", "Stop.")
-    return "Done. I won't ask you anything again unless you opt back in."
 
 
 def _attach(press: Press) -> str:

@@ -10,6 +10,7 @@ from askbot.contracts.time import DAY, HOUR, WEEK, parse_span
 from askbot.contracts.views import UNDER_WAY
 from askbot.ledger import Connection, accounts, inquiries, outbox, people, posts, replies
 from askbot.ledger.rows import Incoming
+from askbot.loop.ask.notes import under
 from askbot.loop.ask.sending import look_for
 from askbot.loop.context import Loop, log
 from askbot.loop.inquiry import requests
@@ -88,11 +89,10 @@ def _act(db: Connection, loop: Loop, reply: Incoming, target: Target, heard: Und
     replies.change(db, reply.id, due_at=None, intent=heard.intent, text=heard.text)
     to_bot = (post.to_bot or target.ask is not None) and not reply.earlier
     if to_bot and heard.intent == "stop":
-        consent.stop(db, loop, who, reply.at if first_reading else loop.clock())
+        consent.stop(db, loop, who, reply.at if first_reading else None, under(post))
     elif to_bot and wants_to_start(post.text):
         replies.change(db, reply.id, intent="chatter")
-        if consent.start(db, who, reply.at):
-            conversation.respond(db, loop, reply, "welcome back")
+        consent.start(db, loop, who, reply.at, under(post))
         return
     profile = people.profiles(db, [who]).get(who)
     deleted = posts.known(db, reply.account, [post.id]).get(post.id, post) is None
@@ -127,7 +127,7 @@ def _obey(db: Connection, loop: Loop, reply: Incoming) -> bool:
     post = reply.post
     command = _COMMAND.fullmatch(post.text.strip()) if post.to_bot else None
     if post.to_bot and _LEADING_MENTIONS.sub("", post.text).strip(" .!").lower() == READ_PHRASE:
-        people.change_consent(db, reply.who, opted_in_at=reply.at)
+        consent.allow_reading(db, loop, reply.who, reply.at)
         return True
     if command is None or (not command[1] and post.thread not in (None, post.id)):
         return False
@@ -135,8 +135,7 @@ def _obey(db: Connection, loop: Loop, reply: Incoming) -> bool:
         span = WEEK
         with suppress(ValueError):
             span = parse_span(command[2] or "")
-        people.change_consent(db, reply.who, snoozed_until=reply.at + span)
-        conversation.respond(db, loop, reply, "snoozed", span=span)
+        consent.snooze(db, loop, reply.who, span, reply.at, under(post))
     else:
         conversation.respond(db, loop, reply, "help", once_a_day=True)
     return True

@@ -7,7 +7,7 @@ from askbot.config.plugins import load_strategy
 from askbot.config.schedule import Schedule
 from askbot.config.settings import Goal
 from askbot.contracts.messages import plain
-from askbot.ledger import Connection, inquiries, marks, posts
+from askbot.ledger import Connection, inquiries, pauses, posts, timers
 from askbot.ledger.posts import Match
 from askbot.ledger.rows import Brief, Inquiry
 from askbot.loop.ask import compose
@@ -27,31 +27,31 @@ def most_asks(goal: Goal, strategy: Any, want: int, per_reply: int = ASKS_PER_RE
 
 def schedule(db: Connection, loop: Loop) -> None:
     """At a start: keep a slot that came due while the bot was down, and follow edited lines."""
-    now, due = loop.clock(), marks.of(db, "campaign")
+    now, due = loop.clock(), timers.of(db, "campaign")
     for name in due:
-        marks.clear(db, "campaign", name)
+        timers.clear(db, "campaign", name)
     for name, campaign in loop.settings.campaigns.items():
         if campaign.repeat:
             next_slot = Schedule(campaign.repeat, loop.settings.timezone).after(now)
             missed = due.get(name, next_slot) <= now
-            marks.put(db, "campaign", name, now if missed else next_slot)
+            timers.put(db, "campaign", name, now if missed else next_slot)
         else:
-            marks.put(db, "campaign", name, now)
+            timers.put(db, "campaign", name, now)
 
 
 def on_schedule(db: Connection, loop: Loop, name: str) -> None:
     """Of the slots that were missed, only the last opens, and only if its time is not up."""
     campaign, now = loop.settings.campaigns.get(name), loop.clock()
     if campaign is None or campaign.repeat is None:
-        marks.clear(db, "campaign", name)
+        timers.clear(db, "campaign", name)
         if campaign:  # posts may have matched while no process was running campaigns
             subjects, since = campaign.subjects, now - campaign.fresh_for
             _open_once(db, loop, [(name, s) for s in subjects if posts.matched(db, name, s, since)])
         return
     slots = Schedule(campaign.repeat, loop.settings.timezone)
-    marks.put(db, "campaign", name, slots.after(now))
+    timers.put(db, "campaign", name, slots.after(now))
     slot = slots.latest(now)
-    if now < slot + campaign.within and name not in marks.of(db, "paused"):
+    if now < slot + campaign.within and name not in pauses.names(db):
         for subject in campaign.subjects:
             if not inquiries.with_key(db, key := f"{name}/{subject}/{slot:.0f}"):
                 _open(db, loop, key, name, subject, slot + campaign.within)
@@ -65,14 +65,14 @@ def on_matches(db: Connection, loop: Loop, found: Sequence[Match]) -> None:
         _open_once(db, loop, once)
     else:  # leave it to a process that does run them
         for name in {name for name, _ in once}:
-            marks.put(db, "campaign", name, loop.clock())
+            timers.put(db, "campaign", name, loop.clock())
 
 
 def _open_once(db: Connection, loop: Loop, topics: Sequence[tuple[str, str]]) -> None:
     keys = {once_key(*topic): topic for topic in topics}
     used = inquiries.used_keys(db, keys) if keys else set()
     for key, (name, subject) in keys.items():
-        if key not in used and name not in marks.of(db, "paused"):
+        if key not in used and name not in pauses.names(db):
             _open(db, loop, key, name, subject, loop.clock() + loop.settings.campaigns[name].within)
 
 

@@ -17,8 +17,8 @@ async def poll(loop: Loop, account: str) -> None:
     if before.due_at is None or before.due_at > started:
         return None
     try:
-        if before.restored_from is not None:
-            return await reconcile.next_page(loop, before, before.restored_from)
+        if before.compare_from is not None:
+            return await reconcile.next_page(loop, before, before.compare_from)
         batch = await loop.call(loop.accounts[account].adapter.poll(before.cursor))
     except PlatformError as error:
         wait = retry_wait(error, before.failures + 1, account)
@@ -33,6 +33,8 @@ async def poll(loop: Loop, account: str) -> None:
 def _store_polled(
     db: Connection, loop: Loop, before: AccountRow, batch: Batch, started: float
 ) -> None:
+    if accounts.get(db, before.name).compare_from is not None:
+        return  # a start came in mid-poll, and the ledger must be compared first
     ingest(db, loop, before.name, batch)
     every = loop.settings.accounts[before.name].poll_every
     started = min(started, loop.clock())  # the clock may have been set back during the poll

@@ -1,92 +1,141 @@
-"""After a restore: learn from the platform what the bot sent since the backup.
+"""At every start, compare the ledger with the platform's record of what the bot sent.
 
-This takes the place of an account's polls until it is done, and so nothing is sent there.
+A ledger may have been put back from a copy without anyone saying so. Whatever it lacks is entered,
+so that nobody is asked again, and each confirmation gives back the choice that it confirmed. This
+takes the place of an account's polls until it is done, and meanwhile nothing is sent or read there.
 """
 
-from collections.abc import Sequence
+from typing import Any
 
 from askbot.contracts.adapter import SentPage
 from askbot.contracts.messages import Message, Trace
 from askbot.contracts.records import Who
 from askbot.contracts.time import WEEK, iso
-from askbot.ledger import Connection, accounts, inquiries, outbox
-from askbot.ledger.rows import AccountRow, Inquiry, Outgoing
-from askbot.loop.ask.compose import message_key
+from askbot.contracts.views import UNDER_WAY
+from askbot.ledger import Connection, accounts, inquiries, outbox, people, recovery
+from askbot.ledger.rows import AccountRow, Outgoing
 from askbot.loop.ask.gate import UNKNOWN_TOPIC
 from askbot.loop.context import Loop, log
+from askbot.loop.privacy import changes, confirmations, journal
 
-_NOTE = "sent after the backup was made"
+_NOTE = "sent after this copy of the ledger was made"
+
+
+def begin(db: Connection, loop: Loop) -> None:
+    """A new account looks back over a cooldown, in case an earlier ledger was lost."""
+    now, known = loop.clock(), {row.name: row for row in accounts.everyone(db)}
+    since = recovery.complete_until(db, now)
+    for name in loop.accounts:
+        accounts.ensure(db, name, now)
+        if name not in known:
+            accounts.change(db, name, compare_from=now - _too_soon(loop))
+        else:
+            unfinished = (known[name].compare_from, known[name].restored_from)
+            start = min(at for at in (since, *unfinished) if at is not None)
+            accounts.change(db, name, compare_from=start, compare_cursor=None)
 
 
 async def next_page(loop: Loop, account: AccountRow, since: float) -> None:
     adapter = loop.accounts[account.name].adapter
-    page = await loop.call(adapter.sent_since(since, account.restore_cursor))
-    await loop.ledger.write(_store, loop, account, since, page)
+    page = await loop.call(adapter.sent_since(since, account.compare_cursor))
+    if await loop.ledger.write(_store, loop, account, since, page):
+        await loop.ledger.scrub()  # a recovered choice may have erased someone
 
 
 def _store(
     db: Connection, loop: Loop, before: AccountRow, since: float, page: SentPage | None
-) -> None:
+) -> bool:
+    """True if the ledger lacked something."""
     name, now = before.name, loop.clock()
-    if accounts.get(db, name).restored_from is None:
-        return  # another process has finished
-    under_way = [row for row in inquiries.in_state(db, "open") if name in row.brief.accounts]
-    if page is None:
-        _pause(db, loop, name, since, under_way)
-    for trace in page.messages if page else ():
-        _enter(db, name, trace, under_way)
+    account = accounts.get(db, name)
+    if (account.compare_from, account.compare_cursor) != (since, before.compare_cursor):
+        return False  # another process has stored this page, or begun anew
+    lacked = [_enter(db, loop, account, trace) for trace in (page.messages if page else ())]
+    if any(lacked):
+        for inquiry in (
+            i for state in ("waiting", *UNDER_WAY) for i in inquiries.in_state(db, state)
+        ):
+            inquiries.adopt_messages(db, inquiry, now)
+        if account.restored_from is None:
+            log.warning("%s: the bot has sent messages that this ledger lacks; recovering", name)
+            accounts.change(db, name, restored_from=since)
+            recovery.skip_ids(db)
+    if page is None and account.restored_from is not None:
+        _pause(db, loop, name, since)
     cursor = page.cursor if page else None
-    accounts.change(db, name, restore_cursor=cursor, due_at=now, failures=0, read_problem=None)
+    accounts.change(db, name, compare_cursor=cursor, due_at=now, failures=0, read_problem=None)
     if cursor is None:
-        accounts.change(db, name, restored_from=None)
-    if page and cursor is None:
-        log.info("%s: the restored ledger is reconciled with the platform", name)
+        accounts.change(db, name, compare_from=None, restored_from=None)
+    return any(lacked)
 
 
-def _enter(db: Connection, account: str, trace: Trace, under_way: Sequence[Inquiry]) -> None:
-    """A used key is never sent again. An ask that fits no inquiry could be about anything."""
-    receipt, who = trace.receipt, Who(account, trace.to) if trace.to else None
-    if (row := outbox.with_key(db, trace.key)) is None:
-        fits = (i for i in under_way if who and message_key(i, "ask", *who) == trace.key)
-        inquiry = next(fits, None)
-        message = Message(
-            trace.key, trace.purpose, (), trace.at, trace.to, direct=bool(receipt.audience)
-        )
-        row = Outgoing(
-            key=trace.key,
-            account=account,
-            purpose=trace.purpose,
-            inquiry=inquiry.id if inquiry else None,
-            who=who,
-            message=message,
-            due_at=None,
-            expires_at=inquiry.deadline if inquiry else trace.at,
-            topic=inquiry.topic if inquiry else UNKNOWN_TOPIC,
-            question=inquiry.brief.question if inquiry else "",
-            reason=_NOTE,
-        )
-        outbox.add(db, row)
-        row = outbox.with_key(db, trace.key) or row
-    if row.post is None:
-        # With no inquiry no reply is ever filed, and the model must not learn from that silence.
-        state = "sent" if row.inquiry else "unknown"
-        landed = {"receipt": receipt, "post": receipt.post, "thread": receipt.thread}
+def _enter(db: Connection, loop: Loop, account: AccountRow, trace: Trace) -> bool:
+    """True if the ledger had no idea that this message was sent."""
+    if change := confirmations.change_in(account.name, trace):
+        new = changes.apply(db, change, loop.clock())
+        journal.append(None if loop.rehearse else loop.settings.journal_file, new)
+    receipt = trace.receipt
+    landed = {"receipt": receipt, "post": receipt.post, "thread": receipt.thread}
+    if (row := _row_of(db, account.name, trace)) is None:
+        outbox.add(db, _stray(db, account, trace, **landed))
+        return True
+    if row.post is None and (receipt.post or row.claimed_at is None):
+        due_at = None if receipt.post else loop.clock()
         outbox.change(
-            db, row.id, state=state, claimed_at=trace.at, due_at=None, note=_NOTE, **landed
+            db, row.id, state="sent", claimed_at=trace.at, due_at=due_at, note="", **landed
         )
+        inquiries.wake(db, row.inquiry, loop.clock())
+    return row.claimed_at is None and not row.attempts and not row.searches
 
 
-def _pause(
-    db: Connection, loop: Loop, account: str, since: float, under_way: Sequence[Inquiry]
-) -> None:
+def _row_of(db: Connection, account: str, trace: Trace) -> Outgoing | None:
+    """By its key. Where posts cannot carry one: by its post, or the post that it replied to."""
+    if row := outbox.with_key(db, trace.key):
+        return row
+    replying = [row for row in outbox.where(db, "about", trace.reply_to) if row.post is None]
+    replying.sort(key=lambda row: row.claimed_at is None)
+    found = [*outbox.where(db, "post", trace.receipt.post), *replying]
+    return next((row for row in found if row.account == account), None)
+
+
+def _stray(db: Connection, account: AccountRow, trace: Trace, **landed: Any) -> Outgoing:
+    """A row with no inquiry, until one adopts it. Until then an ask could be about anything."""
+    who = Who(account.name, trace.to) if trace.to else None
+    direct = bool(trace.receipt.audience)
+    replies_are_read = trace.at >= account.started_at
+    return Outgoing(
+        key=trace.key,
+        account=account.name,
+        purpose=trace.purpose,
+        who=None if who in people.forgotten(db) else who,
+        state="unknown",  # no reply is filed under it, and a model must not learn from that
+        message=Message(trace.key, trace.purpose, (), trace.at, trace.to, direct=direct),
+        about=trace.reply_to,
+        stray_of=inquiries.fingerprint_in(trace.key) if replies_are_read else None,
+        due_at=None,
+        expires_at=trace.at,
+        claimed_at=trace.at,
+        note=_NOTE,
+        topic=UNKNOWN_TOPIC,
+        reason=_NOTE,
+        **landed,
+    )
+
+
+def _too_soon(loop: Loop) -> float:
+    return max(loop.settings.limits.cooldown, WEEK)
+
+
+def _pause(db: Connection, loop: Loop, account: str, since: float) -> None:
     """Open inquiries end with what they have, since they would pick the same people again."""
     now = loop.clock()
-    for inquiry in under_way:
-        inquiries.wake(db, inquiry.id, now, deadline=min(inquiry.deadline, now))
-    safe_from = iso(now + max(loop.settings.limits.cooldown, WEEK))[:10]
+    for inquiry in inquiries.in_state(db, "open"):
+        if account in inquiry.brief.accounts:
+            inquiries.wake(db, inquiry.id, now, deadline=min(inquiry.deadline, now))
     reason = (
         f"the ledger was restored, and this platform cannot list who was asked after "
-        f"{iso(since)[:16]}Z; before {safe_from} they could be asked again too soon"
+        f"{iso(since)[:16]}Z; before {iso(now + _too_soon(loop))[:10]} they could be asked again "
+        "too soon"
     )
     accounts.change(db, account, paused=reason)
     log.warning("%s is paused: %s", account, reason)

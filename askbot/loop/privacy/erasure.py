@@ -69,9 +69,8 @@ def _keep_figures(db: Connection, case: Case, old: Sequence[Incoming], now: floa
         inquiries.wake(db, case.inquiry.id, now)
 
 
-def forget(db: Connection, who: Who, now: float) -> None:
-    """All that stays is their id, marked never to be asked or stored again."""
-    people.change_consent(db, who, stopped_at=now, opted_in_at=None, forgotten=True)
+def erase_person(db: Connection, who: Who, now: float) -> None:
+    """All that stays is their id, with their choices and the confirmations of them."""
     identities = people.identities(db, who)
     for one in identities:
         if one.account in {row.name for row in accounts.everyone(db)}:
@@ -88,7 +87,7 @@ def forget(db: Connection, who: Who, now: float) -> None:
             ]
             posts.store(db, one.account, revision, unnamed)
         _retract(db, replies.by(db, one), now)
-        for message in outbox.where(db, "who", one):
+        for message in (m for m in outbox.where(db, "who", one) if not m.is_confirmation):
             outbox.withdraw(db, message, "rejected", "they have been forgotten")
             _blank(db, message, who=None, reason="", evidence=None, about=None, receipt=None)
             _redraw(db, message.inquiry, [message.id], now)

@@ -5,7 +5,7 @@ import numpy as np
 from askbot.contracts.errors import PlatformError
 from askbot.contracts.time import DAY, HOUR, WEEK
 from askbot.history.retrieval import warm
-from askbot.ledger import Connection, accounts, marks, people, posts, replies
+from askbot.ledger import Connection, accounts, people, posts, replies, timers
 from askbot.loop.context import Loop, log
 from askbot.loop.monitor.store import ingest
 
@@ -14,7 +14,7 @@ from . import erasure
 KEEP_MATCHES = WEEK  # beyond their use, for the console's funnel
 
 
-async def upkeep(loop: Loop, name: str) -> None:
+async def expire_and_audit(loop: Loop, name: str) -> None:
     await loop.ledger.write(_expire, loop, name)
     if not loop.accounts[name].audits:
         return
@@ -40,7 +40,7 @@ async def upkeep(loop: Loop, name: str) -> None:
 def _expire(db: Connection, loop: Loop, account: str) -> None:
     now = loop.clock()
     hourly = loop.accounts[account].audits or loop.keep_for(account) < WEEK
-    marks.put(db, "upkeep", account, now + (HOUR if hourly else DAY))
+    timers.put(db, "retention", account, now + (HOUR if hourly else DAY))
     erasure.expire(db, account, now - loop.keep_for(account), now)
     if not loop.accounts[account].adapter.rules.profiling:
         revision = accounts.next_revision(db, account)

@@ -56,12 +56,8 @@ def barred(
     loop: Loop, gate: Gate, inquiry: Inquiry, person: Person, post: Post | None
 ) -> str | None:
     """Why this person cannot be picked for this inquiry now."""
-    about = About(inquiry.id, inquiry.topic, post.id if post and inquiry.campaign else None)
-    if inquiry.requester:
-        if person.guest and not loop.settings.requests.allow_guests:
-            return "they are guests"  # a member's question does not leave the organisation
-        if inquiry.requester in gate.standing(person.id).aliases:
-            return "they made the request"
+    prompt = post.id if post and inquiry.campaign else None
+    about = About(inquiry.id, inquiry.topic, prompt, inquiry.requester)
     barrier = gate.bars_asking(person, about, planning=True)
     return barrier.reason if barrier else None
 

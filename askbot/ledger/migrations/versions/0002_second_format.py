@@ -5,7 +5,7 @@ rebuilds a SQLite table, which loses its AUTOINCREMENT and the highest id that i
 """
 
 from alembic import op
-from sqlalchemy import Column, Double, Text, text
+from sqlalchemy import BigInteger, Boolean, Column, Double, Integer, Text, text
 
 revision = "0002"
 down_revision = "0001"
@@ -13,6 +13,8 @@ down_revision = "0001"
 
 def upgrade() -> None:
     _consent()
+    _pauses_and_timers()
+    _recovery()
     _account_warnings()
     _holds()
     _withheld_replies()
@@ -20,6 +22,53 @@ def upgrade() -> None:
 
 def _consent() -> None:
     op.add_column("consents", Column("maybe_stopped_at", Double))
+    op.create_table(
+        "consent_changes",
+        Column("id", Integer, primary_key=True),
+        Column("who", Text, nullable=False),
+        Column("kind", Text, nullable=False),
+        Column("at", Double, nullable=False),
+        Column("value", BigInteger),
+    )
+    op.create_index("consent_changes_who", "consent_changes", ["who"])
+    op.create_index("consent_changes_kind", "consent_changes", ["kind"])
+    # 0.1 kept no date for a snooze or a limit, so they are dated 0: before any other choice.
+    for change, where in (
+        ("'snooze', 0, CAST(snoozed_until AS BIGINT)", "snoozed_until < 1e12"),
+        ("'limit', 0, weekly_limit", "weekly_limit IS NOT NULL"),
+        ("'allow-reading', opted_in_at, NULL", "opted_in_at IS NOT NULL"),
+        ("'stop', stopped_at, NULL", "stopped_at IS NOT NULL AND NOT forgotten"),
+        ("'forget', stopped_at, NULL", "stopped_at IS NOT NULL AND forgotten"),
+    ):
+        op.execute(
+            "INSERT INTO consent_changes (who, kind, at, value) "
+            f"SELECT who, {change} FROM consents WHERE {where}"
+        )
+
+
+def _pauses_and_timers() -> None:
+    """They shared the table `marks`."""
+    op.create_table(
+        "pauses", Column("name", Text, primary_key=True), Column("since", Double, nullable=False)
+    )
+    op.execute("INSERT INTO pauses SELECT name, at FROM marks WHERE kind = 'paused'")
+    op.execute("DELETE FROM marks WHERE kind = 'paused'")
+    op.execute("UPDATE marks SET kind = 'retention' WHERE kind = 'upkeep'")
+    op.alter_column("marks", "at", new_column_name="due_at")
+    op.rename_table("marks", "timers")
+
+
+def _recovery() -> None:
+    op.add_column("accounts", Column("compare_from", Double))
+    op.alter_column("accounts", "restore_cursor", new_column_name="compare_cursor")
+    op.add_column("outbox", Column("searches", Integer, nullable=False, server_default="0"))
+    op.add_column("outbox", Column("resends", Integer, nullable=False, server_default="0"))
+    op.add_column("outbox", Column("anew", Boolean, nullable=False, server_default=text("false")))
+    op.add_column("outbox", Column("stray_of", Text))
+    is_set = text("stray_of IS NOT NULL")
+    op.create_index(
+        "outbox_stray_of", "outbox", ["stray_of"], sqlite_where=is_set, postgresql_where=is_set
+    )
 
 
 def _account_warnings() -> None:
