@@ -55,5 +55,5 @@ def route(
             rows = ((n, p.reason, " ".join(p.posts)) for n, p in zip(named, picks, strict=True))
             print_table(("Ask", "Why", "Their posts"), rows)
         else:
-            say("Nobody to ask: nobody else had posted before this question.")
+            say("Nobody fits: nothing posted before this question suggests that anyone knows.")
         say()

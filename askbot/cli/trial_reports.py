@@ -9,8 +9,8 @@ from askbot.contracts.answers import Value
 from askbot.contracts.time import say_span
 from askbot.contracts.views import InquiryView
 from askbot.contracts.wording import count, excerpt
-from askbot.offline.trials.common import Trial
-from askbot.offline.trials.replaying import ReplayedTrial, first_reply
+from askbot.offline.trials.common import Trial, first_reply
+from askbot.offline.trials.replaying import ReplayedTrial
 from askbot.offline.trials.simulation import SimulatedTrial
 
 from .common import print_table, say
@@ -123,13 +123,14 @@ def print_replay(trials: Mapping[str, ReplayedTrial]) -> None:
             (
                 name,
                 f"{answered} ({answered / len(trial.inquiries):.0%})",
+                trial.replied,
                 f"{trial.asks:,}",
                 f"{trial.asks / answered:.1f}" if answered else "-",
                 "-" if wait is None else say_span(wait),
                 f"{top_five / max(trial.asks, 1):.0%}",
             )
         )
-    headings = "Strategy", "Answered", "Asks", "Per answer", "Median wait", "To top five"
+    headings = "Strategy", "Answered", "Replied", "Asks", "Per answer", "Median wait", "To top five"
     print_table(headings, rows)
     if load := best.most_asked():
         say(f"\nMost asked by {best_name}: " + ", ".join(f"{who} ({asks})" for who, asks in load))

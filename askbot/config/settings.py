@@ -65,12 +65,18 @@ class Account(Options):
 
 class Limits(Options):
     asks_per_person_per_week: int = Field(2, ge=0)
+    own_limit_ceiling: int = Field(10, ge=0)  # the highest weekly limit that a person may choose
     asks_per_day: int = Field(50, ge=0)
     quiet_hours: tuple[time, time] | None = (time(22), time(8))
     quiet_days: Texts = ("sat", "sun")
     cooldown: Span = 30 * DAY
     never_ask: Texts = ()
     pause_at: float = Field(0.2, gt=0)  # opt-outs and refusals, as a share of a day's asks
+
+    def weekly_limit(self, own: int | None) -> int:
+        """The asks a week that someone gets who chose this limit, or none."""
+        usual = self.asks_per_person_per_week
+        return usual if own is None else min(own, max(self.own_limit_ceiling, usual))
 
     @field_validator("quiet_hours", mode="before")
     @classmethod
@@ -202,6 +208,7 @@ class Requests(Goal):
     confirm: bool = True
     per_person_per_day: int = Field(5, ge=0)
     allow_guests: bool = False
+    stewards: dict[str, Texts] = Field(default_factory=dict)  # who looks after each topic
     pick_up: PickUp = Field(default_factory=PickUp)
 
 

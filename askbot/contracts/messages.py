@@ -58,6 +58,11 @@ class Action(Struct, frozen=True):
 Purpose = Literal["ask", "call", "progress", "answer", "relay", "thanks", "notice"]
 Why = Literal["posted", "knows", "active", "referred", "chosen", "call"]
 """The reason that a person is given for being asked."""
+NobodyFits = Literal[
+    "topic",  # the community shows no sign of knowing
+    "busy",  # those who might know cannot be asked now, or are needed more for other questions
+]
+"""The reason that a requester is given for an empty shortlist."""
 
 
 class Message(Struct, frozen=True):

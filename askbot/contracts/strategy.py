@@ -1,13 +1,14 @@
 """Whom to ask, and when. A strategy knows no database, network or clock."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
 from .desk import PluginSpec
+from .messages import NobodyFits
 from .model import Bools, Floats, Forecast, Ints, ResponseModel
 from .options import Options
 from .records import Question
@@ -24,7 +25,7 @@ class Candidates:
     chance: Floats  # of a reply by the deadline, if asked now
     forecast: Forecast  # the same for any other span, and the reasons
     qualified_at: Floats  # when they wrote the post that makes them a candidate
-    load: Ints  # asks in the last seven days
+    load: Ints  # asks in the last seven days, and places on other fresh shortlists
     helpful: Ints  # past replies that gave a value or were marked helpful
     unhelpful: Ints  # past replies that passed or were marked unhelpful
     referred: Bools  # someone who was asked said to ask them
@@ -78,7 +79,10 @@ class Situation:
     settled: bool = False  # further replies would change the answer little
     pool_grows: bool = False  # in a campaign, new posts keep bringing new candidates
     weekly_limit: int = 2  # asks a person
+    own_limits: Mapping[str, int] = field(default_factory=dict)  # of those who chose another
     ask_price: float = 0.0
+    requests: Sequence[Question] = ()  # the account's other recent ones: a guide to what will come
+    volunteers: Mapping[str, str] = field(default_factory=dict)  # for this question, with grounds
 
 
 @dataclass(frozen=True)
@@ -102,10 +106,13 @@ class Plan:
     picks: Sequence[Pick] = ()
     look_again: float | None = None
     shortfall: str | None = None  # why the goal looks out of reach
+    nobody_fits: NobodyFits | None = None  # why it picks nobody, though there are candidates
 
 
 class Strategy(Options):
     """A strategy's fields are its options. It keeps no state between calls."""
+
+    asks_at_once: ClassVar[bool] = False  # if so, a replay paces it as it does its rivals
 
     @abstractmethod
     def plan(self, situation: Situation) -> Plan: ...

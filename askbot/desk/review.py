@@ -102,7 +102,9 @@ def _held_ask(db: Connection, loop: Loop, gate: Gate, row: Outgoing) -> HeldAsk:
     if person and row.state == "drafted":  # it counts against the limits already
         barrier = gate.bars_approach(person)
     elif person:
-        barrier = gate.bars_asking(person, About(row.inquiry, row.topic, row.about), planning=False)
+        barrier = gate.bars_asking(
+            person, About(row.inquiry, row.topic, row.about, question=row.question), planning=False
+        )
     campaign, counted = row.message.campaign, row.state == "drafted" or person is None
     obstacle = barrier.reason if barrier else hold_up(db, loop, row.account, campaign, counted)
     return HeldAsk(

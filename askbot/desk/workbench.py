@@ -161,7 +161,11 @@ def composer(
     )
     proposed = earlier if earlier and earlier.state == "proposed" else None
     if proposed:  # it must not count against itself
-        barrier = gate.bars_asking(person, About(inquiry.id, inquiry.topic, post.id), False)
+        barrier = gate.bars_asking(
+            person,
+            About(inquiry.id, inquiry.topic, post.id, question=inquiry.brief.question),
+            False,
+        )
         obstacle = barrier.reason if barrier else None
     else:
         obstacle = barred(loop, gate, inquiry, person, post)

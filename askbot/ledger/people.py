@@ -111,5 +111,10 @@ def change_consent(db: Connection, who: Who, **values: object) -> None:
     sql.upsert(db, consents, [asdict(stored.get(one, Consent(one))) | values for one in whos])
 
 
+def with_topics(db: Connection) -> list[Consent]:
+    """Everyone who has named topics that they would like to be asked about."""
+    return sql.records(Consent, db.execute(consents.select().where(consents.c.topics != ())))
+
+
 def forgotten(db: Connection) -> set[Who]:
     return set(db.scalars(_FORGOTTEN))

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from askbot.contracts.answers import Answer, Intent, Reading
 from askbot.contracts.desk import Place
-from askbot.contracts.messages import Message, Purpose, Receipt, Why
+from askbot.contracts.messages import Message, NobodyFits, Purpose, Receipt, Why
 from askbot.contracts.records import PUBLIC, Post, Question, Who
 from askbot.contracts.time import DAY
 from askbot.contracts.views import InquiryState, MessageState, Withheld
@@ -88,6 +88,7 @@ class Inquiry(Struct, frozen=True, kw_only=True):
     shortfall: str | None = None
     helpful: bool | None = None
     hold_until: float | None = None  # a request picks nobody else before then
+    nobody_fits: NobodyFits | None = None  # why a request has found nobody to ask so far
 
     @property
     def fingerprint(self) -> str:
@@ -197,3 +198,5 @@ class Consent(Struct, frozen=True):
     weekly_limit: int | None = None
     forgotten: bool = False
     maybe_stopped_at: float | None = None  # they said what may be a stop, and were asked if it is
+    topics: tuple[str, ...] = ()  # that they would like to be asked about
+    unwanted_topics: tuple[str, ...] = ()

@@ -138,6 +138,8 @@ consents = Table(
     Column("weekly_limit", Integer),
     _required("forgotten", Boolean),
     Column("maybe_stopped_at", Double),
+    _required("topics", Record(tuple[str, ...])),
+    _required("unwanted_topics", Record(tuple[str, ...])),
     Index("consents_forgotten", "forgotten"),
 )
 
@@ -186,6 +188,7 @@ inquiries = Table(
     Column("shortfall", Words),
     Column("helpful", Boolean),
     Column("hold_until", Double),
+    Column("nobody_fits", Text),
     _sparse("inquiries", "due_at"),
     _sparse("inquiries", "watch_from"),
     _sparse("inquiries", "requester"),

@@ -2,6 +2,7 @@
 
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -13,24 +14,41 @@ from . import files
 from .response.default import Behaviour
 from .response.model import Inputs, Model
 
+if TYPE_CHECKING:
+    from .soulier.collaboration import CollaborationModel
+
+    AnyModel = ResponseModel | CollaborationModel
+
 BUILT_IN = Path(__file__).with_name("built-in.npz")
 
 
+def load_any_model(source: "str | Path | AnyModel | None") -> "AnyModel":
+    """The model in a file, a model as it is, or for `None` the built-in response model."""
+    if not isinstance(source, str | Path):
+        return source or built_in()
+    path = Path(source)
+    about, arrays = files.load(path)
+    if about.get("kind") == files.COLLABORATION:
+        from .soulier.collaboration import CollaborationModel
+
+        return CollaborationModel.restore(path, about, arrays)
+    return _restore(path, about, arrays)
+
+
 def load_model(source: str | Path | ResponseModel | None = None) -> ResponseModel:
-    """The model in a file, a model as it is, or for `None` the built-in one."""
-    if source is None:
-        return built_in()
-    return _read(Path(source)) if isinstance(source, str | Path) else source
+    """The same, where only a response model will do."""
+    if not isinstance(source, str | Path):
+        return source or built_in()
+    return _restore(Path(source), *files.load(Path(source)))
 
 
 @cache
 def built_in() -> Model:
-    return _read(BUILT_IN)
+    return _restore(BUILT_IN, *files.load(BUILT_IN))
 
 
-def _read(path: Path) -> Model:
-    about, arrays = files.load(path)
-    if about.get("kind") == "collaboration":
+def _restore(path: Path, about: dict[str, Any], arrays: files.Arrays) -> Model:
+    if about.get("kind") == files.COLLABORATION:
         raise InputError(
             f"{path}: this collaboration model serves the craq strategy and predicts no replies; "
             "`askbot train` without --kind makes a response model"

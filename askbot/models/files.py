@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from askbot.contracts.errors import InputError
 
 FORMAT_VERSION = 1
+COLLABORATION = "collaboration"  # the one `kind` that is not a response model
 MAX_UNPACKED_BYTES = 512 * 2**20
 
 Arrays = Mapping[str, NDArray[Any]]

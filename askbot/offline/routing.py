@@ -18,12 +18,13 @@ from askbot.history import History
 from askbot.history.archive.files import HistorySource, load_history, read_questions
 from askbot.history.archive.reader import convert_records
 from askbot.history.retrieval import match
+from askbot.models import load_any_model
 from askbot.models.routing.answering import POOL
 from askbot.models.routing.answering_features import latest_rows, recent_people
 from askbot.models.routing.expertise import find_evidence
 from askbot.models.soulier.collaboration import CollaborationModel
 
-from .model_option import ModelSource, collaborates, load_either, with_model
+from .model_option import ModelSource, collaborates, with_model
 
 WITHIN = DAY  # the span for which a route states the chance of a reply
 
@@ -69,7 +70,7 @@ class Router:
     def of(cls, strategy: StrategySpec, top: int, source: ModelSource, seed: int) -> "Router":
         if top < 1 or seed < 0:
             raise InputError("top must be 1 or more, and seed 0 or more")
-        model = load_either(source)
+        model = load_any_model(source)
         chosen, response_model = with_model(strategy, model)
         if isinstance(model, CollaborationModel) and not collaborates(chosen):
             raise InputError(f"{source}: this is a collaboration model; add --strategy craq")

@@ -1,6 +1,7 @@
 """The baseline of Mahmud et al., section 5.1: ask anyone who qualifies."""
 
 from collections.abc import Sequence
+from typing import ClassVar
 
 from pydantic import PositiveInt
 
@@ -16,6 +17,8 @@ def draw(situation: Situation, size: int) -> list[Pick]:
 
 
 class Random(Strategy):
+    asks_at_once: ClassVar[bool] = True
+
     k: PositiveInt | None = None  # asks in all; unset, as many as the inquiry has room for
 
     def plan(self, situation: Situation) -> Plan:

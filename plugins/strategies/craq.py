@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 import numpy as np
 from pydantic import Field, InstanceOf, field_validator
@@ -24,6 +24,8 @@ from .picking import likeliest, picks_of, still_to_ask
 
 
 class Craq(Strategy):
+    asks_at_once: ClassVar[bool] = True
+
     model: InstanceOf[CollaborationModel] = Field(default_factory=built_in)  # or its path
     posts: int = Field(100, ge=1, le=500)  # retrieved; their authors are the first group
     half_life: Annotated[Span, Field(gt=0)] = 30 * DAY  # of the extra weight of a fresh post

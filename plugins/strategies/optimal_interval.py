@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Annotated, Self
+from typing import Annotated, ClassVar, Self
 
 import numpy as np
 from pydantic import PlainValidator, model_validator
@@ -43,6 +43,8 @@ def describe(interval: Interval) -> str:
 
 
 class OptimalInterval(Strategy):
+    asks_at_once: ClassVar[bool] = True
+
     by: MappedBy = "percentile"
     min_size: Size | None = None  # unset, as many people as replies are wanted
     max_size: Size | None = None

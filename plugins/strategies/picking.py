@@ -1,6 +1,7 @@
 """What the strategies that go by the chance of a reply have in common."""
 
 from collections.abc import Iterable, Sequence
+from typing import ClassVar
 
 import numpy as np
 
@@ -52,6 +53,8 @@ def picks_of(
 
 class ByChance(Strategy):
     """A strategy whose options say how many to ask, so that its ranking is the model's."""
+
+    asks_at_once: ClassVar[bool] = True
 
     def rank(self, situation: Situation, top: int) -> Sequence[Pick]:
         return picks_of(situation.candidates, likeliest(situation.candidates, top))

@@ -8,6 +8,7 @@ from bisect import bisect_left
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
+from typing import ClassVar
 
 import numpy as np
 from pydantic import Field
@@ -56,6 +57,8 @@ class _Outlook:
 
 
 class Quota(ByChance):
+    asks_at_once: ClassVar[bool] = False
+
     confidence: float = Field(0.9, gt=0, lt=1)  # of `want` replies by the deadline
     explore: float = Field(0.05, ge=0, le=1)  # the share of asks that go to anyone, as a control
     min_chance: float = Field(0.01, gt=0, le=1)  # nobody less likely is picked on merit

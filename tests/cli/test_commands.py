@@ -174,7 +174,7 @@ def test_replay_counts_only_those_who_really_joined(here):
     ]
     (here / "posts.jsonl").write_text("\n".join(map(json.dumps, posts)))
     totals = printed("replay", "posts.jsonl", "--strategy", "top-k")["strategies"]["top-k"]
-    assert [totals[key] for key in ("inquiries", "answered", "asks", "replies")] == [1, 1, 2, 1]
+    assert [totals[key] for key in ("inquiries", "answered", "replied", "asks")] == [1, 1, 1, 1]
     assert totals["median_wait_s"] == pytest.approx(1800, abs=2)
 
 

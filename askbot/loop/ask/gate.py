@@ -18,6 +18,7 @@ from askbot.contracts.views import PENDING
 from askbot.ledger import Connection, accounts, inquiries, outbox, people, replies
 from askbot.ledger.outbox import PastAsk
 from askbot.ledger.rows import Consent
+from askbot.loop.recommend.topics import is_about
 
 MEMORY = 90 * DAY  # how far back a person's asks are looked at, or the cooldown if that is longer
 UNKNOWN_TOPIC = "?"  # of an ask that a restored ledger knows only from the platform
@@ -37,6 +38,7 @@ class About(NamedTuple):
     topic: str
     post: str | None = None
     requester: Who | None = None
+    question: str = ""
 
 
 @dataclass
@@ -157,12 +159,17 @@ class Gate:
                 return Barrier("they were asked after the backup, perhaps about this")
         if barrier := self.bars_approach(person):
             return barrier
-        limit = self.limits.asks_per_person_per_week
-        if standing.consents and standing.own_limit is not None:
-            limit = min(limit, standing.own_limit)
+        unwanted = (topic for consent in standing.consents for topic in consent.unwanted_topics)
+        if standing.consents and any(is_about(about.question, topic) for topic in unwanted):
+            return Barrier("they do not want questions on this topic")
+        limit = self.weekly_limit(person.id)
         if (standing.load(self.now, planning) if standing.asks else 0) >= limit:
             return Barrier("they have been asked enough this week")
         return None
+
+    def weekly_limit(self, person: str) -> int:
+        standing = self.standing(person)
+        return self.limits.weekly_limit(standing.own_limit if standing.consents else None)
 
     def local_time(self, person: Person) -> datetime:
         try:

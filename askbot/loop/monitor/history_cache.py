@@ -36,6 +36,12 @@ class HistoryCache:
         """Read an archive in place, sparing a replay two copies of it. Views hide its future."""
         self._history = archive
 
+    def use_model(self, trained: ResponseModel) -> None:
+        """Go on with another trained model. It learns from the bot's asks afresh."""
+        if trained is not self._trained:
+            self.model = self._trained = trained
+            self._counted_at, self._learn_at = -math.inf, 10
+
     @asynccontextmanager
     async def history(self, now: float) -> AsyncIterator[History]:
         """Up to date, and left alone by everyone else until the block ends."""

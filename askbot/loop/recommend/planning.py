@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from askbot.contracts.messages import Why
+from askbot.contracts.messages import NobodyFits, Why
 from askbot.contracts.records import Post, Who
 from askbot.contracts.strategy import Plan, Situation
 from askbot.ledger import Connection, accounts, people
@@ -14,10 +14,13 @@ from askbot.loop.ask.gate import Gate, asks_left_today
 from askbot.loop.context import Loop
 from askbot.loop.inquiry.earlier import view_for
 from askbot.loop.monitor.store import refresh_profiles
+from askbot.loop.privacy.visibility import still_visible
 from askbot.loop.synthesize.combine import Progress
 
+from .other_requests import other_requests
 from .pool import barred, fetch_timelines, gather, without_profiling
 from .situation import situation_of
+from .volunteers import volunteers
 
 ROUNDS = 4  # of choosing again because a fresh profile ruled someone out
 BUSY_POOL = 20  # from this size on, one more candidate is not worth a plan of its own
@@ -30,6 +33,7 @@ class Recommendation:
     shortfall: str | None = None
     spare: int = 0  # candidates who could have been asked, and were not chosen
     pool: int = 0  # all who were considered
+    nobody_fits: NobodyFits | None = None
 
 
 async def recommend(loop: Loop, case: Case, progress: Progress) -> Recommendation:
@@ -50,6 +54,7 @@ async def recommend(loop: Loop, case: Case, progress: Progress) -> Recommendatio
         shortfalls[0] if found and all(shortfalls) else None,
         sum(one.spare for one in found),
         sum(one.pool for one in found),
+        None if recipients else min(filter(None, (one.nobody_fits for one in found)), default=None),
     )
 
 
@@ -74,9 +79,22 @@ async def _on_account(
                 _still_eligible, loop, case, account, found.recipients
             )
         if len(found.recipients) == chosen:
-            return found
-    found.look_again = loop.clock() + 1
+            break
+    else:
+        found.look_again = loop.clock() + 1
+    await _confirm_grounds(loop, account, found.recipients)
     return found
+
+
+async def _confirm_grounds(loop: Loop, account: str, recipients: Sequence[Recipient]) -> None:
+    """A post that the platform no longer shows is not given as a reason. Its author stays."""
+    knowing = [(r, r.post) for r in recipients if r.why == "knows" and r.post]
+    visible = await still_visible(loop, account, [post for _, post in knowing])
+    current = {post.id: post for post in visible}
+    for recipient, post in knowing:
+        recipient.post = current.get(post.id)
+        if recipient.post is None:
+            recipient.why, recipient.pick = "active", replace(recipient.pick, posts=(), grounds="")
 
 
 def _still_eligible(
@@ -101,32 +119,39 @@ async def _plan(loop: Loop, case: Case, progress: Progress, name: str, room: int
     if paused or left_today <= 0:
         shortfall = f"{name}: {paused or 'the daily limit is reached'}"
         return Recommendation(shortfall=shortfall, pool=BUSY_POOL)
+    offered: Mapping[str, str] = {}
+    if not inquiry.campaign:  # whose candidates are those who match its watch rules
+        offered = await loop.ledger.read(volunteers, loop.settings, name, inquiry.brief.question)
     async with account.cache.history(now) as history:
         view = view_for(history, inquiry, name, now)
-        pool = await gather(loop, case, name, view)
+        pool = await gather(loop, case, name, view, offered)
         gate = await loop.ledger.read(Gate, loop.settings, name, pool, now)
+        others = await loop.ledger.read(other_requests, inquiry, name, now)
         if rules.trainable:
             await account.cache.learn(history, now)
 
         def decide() -> Recommendation:
             why_not = {
-                p: barred(loop, gate, case.inquiry, view.person(p), post)
+                p: barred(loop, gate, inquiry, view.person(p), post) or others.hold(gate, p)
                 for p, post in pool.items()
             }
             eligible = {person: post for person, post in pool.items() if not why_not[person]}
             if not eligible:
-                return Recommendation(shortfall=_why_nobody(why_not.values()))
+                shortfall = _why_nobody(why_not.values())
+                return Recommendation(shortfall=shortfall, nobody_fits="busy" if pool else "topic")
             seen = view if rules.profiling else without_profiling(view, eligible, gate)
             situation = situation_of(
                 loop,
                 case,
                 progress,
                 gate,
+                others,
                 seen,
                 account.cache.model,
                 eligible,
                 min(room, left_today),
             )
+            situation = replace(situation, volunteers=offered)
             plan = loop.strategy(inquiry).plan(situation)
             return _recommendation(plan, situation, eligible, case, name)
 
@@ -172,4 +197,7 @@ def _recommendation(
                 chance=float(situation.candidates.chance[index]),
             )
         )
-    return Recommendation(recipients, plan.look_again, plan.shortfall, len(pool) - len(recipients))
+    spare = len(pool) - len(recipients)
+    return Recommendation(
+        recipients, plan.look_again, plan.shortfall, spare, nobody_fits=plan.nobody_fits
+    )

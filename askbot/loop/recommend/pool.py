@@ -1,6 +1,6 @@
 """Who might be asked for an inquiry, and why someone may not be."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from askbot.contracts.adapter import Batch
 from askbot.contracts.errors import PlatformError
@@ -18,7 +18,9 @@ MOST_CANDIDATES = 10_000  # the most recently active
 TIMELINES_A_STEP, THIN_HISTORY = 5, 5
 
 
-async def gather(loop: Loop, case: Case, account: str, view: HistoryView) -> dict[str, Post | None]:
+async def gather(
+    loop: Loop, case: Case, account: str, view: HistoryView, volunteers: Collection[str] = ()
+) -> dict[str, Post | None]:
     """Everyone who might be asked, with the post that qualifies them."""
     inquiry, history = case.inquiry, view.source
     since = loop.clock() - inquiry.brief.fresh
@@ -35,7 +37,7 @@ async def gather(loop: Loop, case: Case, account: str, view: HistoryView) -> dic
     else:
         latest = await loop.compute(lambda: sorted(view.active(since).values()))
         pool = {history.rows[row].author: history.rows[row] for row in latest[-MOST_CANDIDATES:]}
-    for person in referred(case, account):
+    for person in (*volunteers, *referred(case, account)):
         pool.setdefault(person, None)
 
     answered = [r.who for r in case.replies if r.intent in ("answer", "pass") and not r.earlier]
@@ -57,7 +59,7 @@ def barred(
 ) -> str | None:
     """Why this person cannot be picked for this inquiry now."""
     prompt = post.id if post and inquiry.campaign else None
-    about = About(inquiry.id, inquiry.topic, prompt, inquiry.requester)
+    about = About(inquiry.id, inquiry.topic, prompt, inquiry.requester, inquiry.brief.question)
     barrier = gate.bars_asking(person, about, planning=True)
     return barrier.reason if barrier else None
 

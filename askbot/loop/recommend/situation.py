@@ -13,6 +13,7 @@ from askbot.loop.ask.gate import Gate
 from askbot.loop.context import Loop
 from askbot.loop.synthesize.combine import Progress
 
+from .other_requests import OtherRequests
 from .pool import referred
 
 
@@ -21,6 +22,7 @@ def situation_of(
     case: Case,
     progress: Progress,
     gate: Gate,
+    others: OtherRequests,
     view: HistoryView,
     model: ResponseModel,
     pool: Mapping[str, Post | None],
@@ -40,7 +42,7 @@ def situation_of(
         chance=forecast.within(deadline - now),
         forecast=forecast,
         qualified_at=np.array([post.created_at if post else now for post in pool.values()], float),
-        load=np.array([s.load(now) if s.asks else 0 for s in standings], np.intp),
+        load=np.array([others.load(gate, person) for person in ids], np.intp),
         helpful=np.array(counts(True), np.intp),
         unhelpful=np.array(counts(False), np.intp),
         referred=np.array([person in suggested for person in ids], np.bool_),
@@ -61,6 +63,8 @@ def situation_of(
         settled=progress.settled,
         pool_grows=inquiry.campaign is not None,
         weekly_limit=loop.settings.limits.asks_per_person_per_week,
+        own_limits={p: gate.weekly_limit(p) for p in ids if gate.standing(p).consents},
+        requests=others.recent,
         ask_price=loop.accounts[gate.account].adapter.rules.ask_price,
     )
 

@@ -64,9 +64,9 @@ def latest_rows(view: HistoryView, limit: int, since: float = -np.inf) -> Ints:
     return view.gather(view.source.by_time, np.zeros(1, np.intp), since=since, limit=limit).rows
 
 
-def habits(evidence: Evidence, question: Question, people: Ints) -> Habits:
-    view, scores = evidence.matches.view, evidence.matches.scores
-    source, column = view.source, view.source.column
+def habits(view: HistoryView, evidence: Evidence, question: Question, people: Ints) -> Habits:
+    """The evidence may hold posts from after the view."""
+    source, column, scores = view.source, view.source.column, evidence.matches.scores
     ever = view.gather(source.by_author, people, limit=POSTS_EVER)
     runs = view.gather(source.by_author, people, since=view.now - YEAR, limit=POSTS_EACH)
     rows, total, time = runs.rows, runs.total, column("time")[runs.rows]
@@ -92,7 +92,7 @@ def habits(evidence: Evidence, question: Question, people: Ints) -> Habits:
     joined_topic = joins * threaded * scores[opening] / best
     threads_joined = total(joins & threaded)
 
-    evidence_age = view.now - column("time")[evidence.rows]
+    evidence_age = np.maximum(view.now - column("time")[evidence.rows], 0)
     knew_lately = evidence.per_author(people, evidence.weights * np.exp(-evidence_age / YEAR))
     silence = np.full(len(people), YEAR)
     silence[runs.sizes > 0] = age[runs.from_end == 0]
@@ -124,6 +124,13 @@ def habits(evidence: Evidence, question: Question, people: Ints) -> Habits:
         "named": _named(view, question.text, people),
     }
     return Habits(np.column_stack([features[name] for name in PRIOR]), total(joins & (day < 30)))
+
+
+def conversations_joined(view: HistoryView, people: Ints) -> Floats:
+    """Other people's, in the last 30 days."""
+    runs = view.gather(view.source.by_author, people, since=view.now - 30 * DAY, limit=POSTS_EVER)
+    days = ((view.now - view.source.column("time")[runs.rows]) / DAY).astype(np.intp)
+    return runs.total(_joins(view, runs, days)[2])
 
 
 def _joins(view: HistoryView, runs: Runs, day: Ints) -> tuple[Ints, Ints, Bools]:

@@ -7,6 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from askbot.contracts.model import Floats, Ints
+from askbot.contracts.records import Post
 from askbot.history import Runs
 from askbot.history.retrieval import Matches
 from askbot.history.terms import terms_of_each
@@ -86,7 +87,7 @@ def find_evidence(matches: Matches) -> Evidence:
     opener = np.where(runs.sizes > 1, column("author")[first], -1)
     place = runs.sizes[owner] - 1 - runs.from_end
     answers = length / (length + 60) / (1 + 0.08 * place)
-    answers *= [_tone(post.text) for post in view.posts(rows)]
+    answers *= [0.0 if _is_request(post) else _tone(post.text) for post in view.posts(rows)]
     answers[column("question")[rows]] *= 0.35
     answers[authors == asker[owner]] *= 0.15
     answers[(authors == opener[owner]) & (asker[owner] < 0)] *= 0.4
@@ -95,6 +96,11 @@ def find_evidence(matches: Matches) -> Evidence:
     weights = relevance**1.5 * answers
     order = np.argsort(-weights, kind="stable")
     return Evidence(matches, rows[order], weights[order], authors[order], first[owner[order]])
+
+
+def _is_request(post: Post) -> bool:
+    """Whoever starts a conversation with the bot wants to know, with a question mark or without."""
+    return post.to_bot and not post.reply_to and post.thread in (None, post.id)
 
 
 def _scaled(values: Floats) -> Floats:

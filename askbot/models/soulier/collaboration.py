@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
 from scipy.special import expit
@@ -18,7 +19,6 @@ from askbot.models.routing.answering import logistic
 
 from .features import FEATURES, Profiles, pair_features, profiles
 
-KIND = "collaboration"
 BUILT_IN = Path(__file__).with_name("collaboration.npz")
 FEWEST_OF_EACH, MOST_MENTIONS = 5, 2000
 FEEDBACK_WITHIN = DAY
@@ -39,17 +39,22 @@ class CollaborationModel:
         return chance
 
     def save(self, path: str | Path) -> None:
-        files.save(Path(path), KIND, {"features": FEATURES}, {"weights": self.weights})
+        files.save(
+            Path(path), files.COLLABORATION, {"features": FEATURES}, {"weights": self.weights}
+        )
+
+    @classmethod
+    def restore(cls, path: Path, about: dict[str, Any], arrays: files.Arrays) -> Self:
+        weights = arrays.get("weights", np.empty(0))
+        whole = weights.shape == (len(FEATURES) + 1,) and weights.dtype.kind == "f"
+        if about.get("kind") != files.COLLABORATION or not whole or not np.isfinite(weights).all():
+            cure = "`askbot train --kind collaboration` makes one"
+            raise InputError(f"{path}: not a collaboration model; {cure}")
+        return cls(weights)
 
 
 def load_collaboration(path: Path) -> CollaborationModel:
-    header, arrays = files.load(path)
-    weights = arrays.get("weights", np.empty(0))
-    whole = weights.shape == (len(FEATURES) + 1,) and weights.dtype.kind == "f"
-    if header.get("kind") != KIND or not whole or not np.isfinite(weights).all():
-        cure = "`askbot train --kind collaboration` makes one"
-        raise InputError(f"{path}: not a collaboration model; {cure}")
-    return CollaborationModel(weights)
+    return CollaborationModel.restore(path, *files.load(path))
 
 
 @cache
@@ -58,13 +63,13 @@ def built_in() -> CollaborationModel:
     return load_collaboration(BUILT_IN)
 
 
-def mention_pairs(history: History) -> tuple[Floats, Bools]:
+def mention_pairs(history: History, before: float = np.inf) -> tuple[Floats, Bools]:
     """Features of mentions spread over a history, oldest first, and whether each got feedback.
 
     Feedback is a reply or a mention back within a day. The mention's text stands for the topic,
     and its features see only earlier posts.
     """
-    public, addresses, column = history.as_of(np.inf), Addresses.of(history), history.column
+    public, addresses, column = history.as_of(before), Addresses.of(history), history.column
     rows = public.recent()
     rows = rows[(addresses.target[rows] >= 0) & ~column("repost")[rows]]
     rows = rows[:: len(rows) // MOST_MENTIONS + 1]
@@ -90,6 +95,6 @@ def fit_collaboration(features: Floats, answered: Bools) -> CollaborationModel:
     return CollaborationModel(logistic(features, answered, np.zeros(len(FEATURES) + 1)))
 
 
-def train_collaboration(history: History) -> CollaborationModel:
+def train_collaboration(history: History, before: float = np.inf) -> CollaborationModel:
     """Learn who collaborates from which of a community's mentions were answered."""
-    return fit_collaboration(*mention_pairs(history))
+    return fit_collaboration(*mention_pairs(history, before))

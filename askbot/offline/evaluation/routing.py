@@ -8,7 +8,8 @@ from askbot.contracts.errors import InputError
 from askbot.contracts.time import WEEK
 from askbot.history.archive.files import HistorySource, load_history, read_answerers, read_questions
 from askbot.history.questions import real_replies
-from askbot.offline.model_option import ModelSource, load_either, with_model
+from askbot.models import load_any_model
+from askbot.offline.model_option import ModelSource, with_model
 from askbot.offline.routing import situation_for
 
 GROUP, RANKED = 5, 10  # precision and recall count the first five people, and MRR the first ten
@@ -28,7 +29,7 @@ def score_routing(
     Questions that nobody answered are left out.
     """
     questions, answerers = read_questions(questions_path), read_answerers(questions_path)
-    posts, either = load_history(history), load_either(model)
+    posts, either = load_history(history), load_any_model(model)
     chosen = {
         name: with_model(name, either) for name in strategies or sorted(installed("strategies"))
     }

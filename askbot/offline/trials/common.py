@@ -35,10 +35,16 @@ class Trial:
         """People who were asked and replied."""
         return sum(len({r.who for r in from_those_asked(view)}) for view in self.inquiries)
 
+    @property
+    def replied(self) -> int:
+        """Inquiries that got any reply in time, whether or not it was an answer."""
+        return sum(first_reply(view) is not None for view in self.inquiries)
+
     def totals(self) -> dict[str, Any]:
         return {
             "inquiries": len(self.inquiries),
             "answered": sum(self.answered),
+            "replied": self.replied,
             "asks": self.asks,
             "replies": self.replies,
         }
@@ -46,6 +52,11 @@ class Trial:
 
 def from_those_asked(view: InquiryView) -> list[ReplyView]:
     return [reply for reply in view.replies if not (reply.volunteer or reply.earlier)]
+
+
+def first_reply(view: InquiryView) -> ReplyView | None:
+    in_time = (reply for reply in view.replies if reply.at <= view.deadline)
+    return next((reply for reply in in_time if not reply.earlier), None)
 
 
 def labelled(strategies: Sequence[StrategySpec]) -> dict[str, StrategySpec]:

@@ -23,7 +23,8 @@ from askbot.history.questions import conversation_of, find_questions, question_p
 from askbot.offline.model_option import with_model
 from askbot.runners.simulated import run_now
 
-from .common import Trial, all_inquiries, from_those_asked, labelled, rehearsal
+from .common import Trial, all_inquiries, first_reply, from_those_asked, labelled, rehearsal
+from .rivals import paced, refitted
 
 ACCOUNT = "archive"
 _FOR_EVER = 1000 * 365 * DAY
@@ -45,8 +46,10 @@ class ReplayedTrial(Trial):
         return super().totals() | extra
 
 
-def first_reply(view: InquiryView) -> ReplyView | None:
-    return next((reply for reply in from_those_asked(view) if reply.at <= view.deadline), None)
+def first_answer(view: InquiryView) -> ReplyView | None:
+    """The first reply in time that the reader took for an answer."""
+    in_time = (reply for reply in from_those_asked(view) if reply.at <= view.deadline)
+    return next((reply for reply in in_time if reply.intent == "answer" and reply.reading), None)
 
 
 def replay(
@@ -64,9 +67,10 @@ def replay(
     """A person who is asked replies only if they really did, so this undercounts.
 
     The limit per person holds. Quiet hours do not: an archive seldom says where people live.
+    Every strategy asks in waves and, unless `model` is given, is refitted to the archive's past.
     """
     archive = load_history(history)
-    dated = _dated(archive, questions)
+    dated = dated_questions(archive, questions)
     settings = Settings(
         operator="this community",
         keep_posts=_FOR_EVER,
@@ -87,21 +91,28 @@ def replay(
         strategy, response = with_model(spec, model)
         async with rehearsal(settings, dated[0].created_at or 0.0, seed, response) as bot:
             assert bot.simulation
-            bot.loop.accounts[ACCOUNT].cache.start_from(archive)
+            cache = bot.loop.accounts[ACCOUNT].cache
+            cache.start_from(archive)
             for position, question in enumerate(dated):
                 await bot.simulation.run_until(question.created_at or 0.0)
-                await bot.desk.request(_request(archive, question, position, strategy))
+                current = strategy
+                if model is None:
+                    current, response = refitted(strategy, archive, bot.loop.clock())
+                    cache.use_model(response)
+                await bot.desk.request(_request(archive, question, position, paced(current)))
                 progress((number + position / len(dated)) / len(chosen))
             await bot.simulation.run_until(bot.loop.clock() + within)
             views = await all_inquiries(bot)
-        return ReplayedTrial(views, [first_reply(view) is not None for view in views])
+        return ReplayedTrial(views, [first_answer(view) is not None for view in views])
 
     for number, (name, spec) in enumerate(chosen.items()):
         trials[name] = run_now(run(number, spec))
     return trials
 
 
-def _dated(archive: History, given: str | Path | Iterable[Question] | None) -> list[Question]:
+def dated_questions(
+    archive: History, given: str | Path | Iterable[Question] | None
+) -> list[Question]:
     """In order of time. What a question leaves out is taken from its post in the archive."""
     if given is None:
         questions = find_questions(archive)

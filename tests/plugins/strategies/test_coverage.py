@@ -76,9 +76,11 @@ def test_nobody_is_asked_when_it_is_too_late_to_reply():
     assert (people(late), late.look_again) == ([], None)
 
 
-def test_a_wave_grows_with_poor_chances_up_to_the_room():
-    assert len(Coverage().plan(situation([0.2] * 9)).picks) == 3
-    assert len(Coverage().plan(situation([0.2] * 9, room=2)).picks) == 2
+def test_a_wave_grows_with_poor_chances_but_leaves_asks_for_later_waves():
+    assert len(Coverage().plan(situation([0.2] * 30)).picks) == 3
+    assert len(Coverage().plan(situation([0.2] * 9, room=6)).picks) == 2
+    assert len(Coverage().plan(situation([0.2] * 9, room=3)).picks) == 1
+    assert len(Coverage().plan(situation([0.2] * 9, room=3, want=3)).picks) == 3
 
 
 def test_it_stops_when_done_and_says_when_the_pool_is_too_small():

@@ -17,6 +17,7 @@ def upgrade() -> None:
     _recovery()
     _account_warnings()
     _holds()
+    _routing()
     _withheld_replies()
 
 
@@ -96,3 +97,9 @@ def _holds() -> None:
 def _withheld_replies() -> None:
     op.add_column("replies", Column("withheld", Text))
     op.add_column("replies", Column("confirmed_at", Double))
+
+
+def _routing() -> None:
+    for name in ("topics", "unwanted_topics"):
+        op.add_column("consents", Column(name, Text, nullable=False, server_default="[]"))
+    op.add_column("inquiries", Column("nobody_fits", Text))
