@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from askbot.offline.evaluation import evaluate as evaluate
     from askbot.offline.routing import route as route
     from askbot.offline.scanning import scan as scan
+    from askbot.offline.searching import search as search
     from askbot.offline.synthesis import synthesize as synthesize
     from askbot.offline.training import features as features
     from askbot.offline.training import predict as predict
@@ -32,6 +33,7 @@ _HOMES = {
     "replay": "offline.trials.replaying",
     "route": "offline.routing",
     "scan": "offline.scanning",
+    "search": "offline.searching",
     "simulate": "offline.trials.simulation",
     "synthesize": "offline.synthesis",
     "train": "offline.training",

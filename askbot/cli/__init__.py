@@ -8,7 +8,7 @@ import typer
 
 from askbot.contracts.errors import AskbotError, InputError
 
-from . import archives, bot, ledger, models, replies, review, routing, trials, workers
+from . import archives, bot, ledger, models, replies, review, routing, search, trials, workers
 from .common import inert
 
 app = typer.Typer(
@@ -18,7 +18,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,  # they print local variables, which may hold secrets
 )
-for module in (trials, bot, review, ledger, workers, archives, models, routing, replies):
+for module in (trials, bot, review, ledger, workers, archives, models, routing, search, replies):
     app.add_typer(module.commands)
 
 

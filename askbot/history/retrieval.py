@@ -108,28 +108,38 @@ class Matches:
         return rows[:limit], self.scores[rows[:limit]]
 
 
-def match(view: HistoryView, query: str) -> Matches:
-    """Okapi BM25, with document frequencies and lengths counted over the view alone."""
-    index, column = view.source.derived(_Index).catch_up(), view.source.column
-    shown = column("alive") & (column("time") < view.now)
-    if not view.audiences.all():
-        shown &= view.audiences[column("audience")]
-    shown[view.hidden] = False
-    posts = int(np.count_nonzero(shown))
-    total_length = int(index.lengths[: len(shown)].sum(where=shown))
+@dataclass(frozen=True)
+class Occurrences:
+    """Where some terms stand in the rows that a view shows: which term, which row, how often."""
 
-    wanted = np.array(list(dict.fromkeys(terms(query).tolist()))[:MAX_QUERY_TERMS], np.uint32)
+    term: Ints
+    rows: Ints
+    counts: NDArray[np.uint8]
+    idf: Floats  # of each term
+    lengths: NDArray[np.int32]  # of every row, in terms
+
+
+def occurrences(view: HistoryView, shown: Bools, wanted: Terms) -> Occurrences:
+    index = view.source.derived(_Index).catch_up()
     found = [segment.postings(wanted) for segment in index.segments]
     term, rows, counts = map(np.concatenate, zip(*found, strict=True))
     if not (keep := shown[rows]).all():
         term, rows, counts = term[keep], rows[keep], counts[keep]
-
     frequency = np.bincount(term, minlength=len(wanted))
-    idf = np.log1p((posts - frequency + 0.5) / (frequency + 0.5))
-    damping = K1 * (1 - B) + index.lengths[rows] * (K1 * B * posts / max(total_length, 1))
-    weights = (idf * (K1 + 1))[term] * counts / (counts + damping)
-    scores = np.bincount(rows, weights, len(shown)).astype(np.float64, copy=False)
-    return Matches(view, posts, wanted, idf, scores, (term, rows))
+    idf = np.log1p((np.count_nonzero(shown) - frequency + 0.5) / (frequency + 0.5))
+    return Occurrences(term, rows, counts, idf, index.lengths[: len(shown)])
+
+
+def match(view: HistoryView, query: str) -> Matches:
+    """Okapi BM25, with document frequencies and lengths counted over the view alone."""
+    shown = view.shown()
+    wanted = np.array(list(dict.fromkeys(terms(query).tolist()))[:MAX_QUERY_TERMS], np.uint32)
+    found = occurrences(view, shown, wanted)
+    posts, total_length = int(np.count_nonzero(shown)), int(found.lengths.sum(where=shown))
+    damping = K1 * (1 - B) + found.lengths[found.rows] * (K1 * B * posts / max(total_length, 1))
+    weights = (found.idf * (K1 + 1))[found.term] * found.counts / (found.counts + damping)
+    scores = np.bincount(found.rows, weights, len(shown)).astype(np.float64, copy=False)
+    return Matches(view, posts, wanted, found.idf, scores, (found.term, found.rows))
 
 
 def search(view: HistoryView, query: str, limit: int = 100) -> tuple[Ints, Floats]:

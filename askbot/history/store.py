@@ -4,7 +4,7 @@ import math
 import sys
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,9 @@ from askbot.contracts.records import PUBLIC, Person, Post
 
 from .text import asks_something
 from .timelines import Runs, Timelines
+
+if TYPE_CHECKING:
+    from askbot.contracts.encoder import Encoder
 
 T = TypeVar("T")
 
@@ -67,6 +70,7 @@ class History:
 
     def __init__(self, posts: Iterable[Post] = (), people: Iterable[Person] = ()) -> None:
         self.people = {person.id: person for person in people}
+        self.encoder: Encoder | None = None  # the one that made its threads' vectors
         self._start(posts)
 
     def _start(self, posts: Iterable[Post]) -> None:
@@ -105,6 +109,12 @@ class History:
             self._derived[build] = build(self)
         index: T = self._derived[build]
         return index
+
+    def use_encoder(self, encoder: "Encoder | None") -> None:
+        """Search with this one from now on. Another's vectors are dropped, with every index."""
+        if self.encoder is not None:
+            self._derived.clear()
+        self.encoder = encoder
 
     def as_of(
         self, now: float, viewer: Collection[str] = (), without: Collection[str] = ()
@@ -198,6 +208,15 @@ class HistoryView:
             shown &= self.audiences[column("audience")[rows]]
         if len(self.hidden):
             shown &= ~np.isin(rows, self.hidden)
+        return shown
+
+    def shown(self) -> Bools:
+        """`visible`, for every row."""
+        column = self.source.column
+        shown: Bools = column("alive") & (column("time") < self.now)
+        if not self.audiences.all():
+            shown &= self.audiences[column("audience")]
+        shown[self.hidden] = False
         return shown
 
     def gather(

@@ -40,10 +40,14 @@ def words(text: str) -> list[str]:
     return [word for word in _WORD.findall(plain) if word not in _STOP_WORDS]
 
 
+def stems(plain_words: list[str]) -> list[str]:
+    stemmed: list[str] = _STEMMER.stemWords(plain_words)
+    return stemmed
+
+
 @lru_cache(maxsize=2**17)
 def _packed(unspaced: str) -> bytes:
-    stems = _STEMMER.stemWords(words(unspaced))
-    return b"".join([crc32(stem.encode()).to_bytes(4, "little") for stem in stems])
+    return b"".join([crc32(stem.encode()).to_bytes(4, "little") for stem in stems(words(unspaced))])
 
 
 def terms_of_each(texts: Iterable[str]) -> tuple[Terms, Ints]:

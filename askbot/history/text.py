@@ -6,6 +6,11 @@ _NOT_OWN_WORDS = re.compile(
     r"```.*?(?:```|\Z)|`[^`\n]*`|\[(code|quote)\b.*?(?:\[/\1\]|\Z)|^[ \t]*>[^\n]*|https?://\S+",
     re.DOTALL | re.MULTILINE | re.IGNORECASE,
 )
+_SENTENCE_END = re.compile(r"(?<=[.?!])\s+|\n")
+
+
+def sentences(text: str) -> list[str]:
+    return [part.strip() for part in _SENTENCE_END.split(text) if part.strip()]
 
 
 def own_words(text: str) -> str:

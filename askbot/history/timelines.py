@@ -2,7 +2,7 @@
 
 from array import array
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -75,6 +75,10 @@ class Timelines:
             times, rows = self._lines[key]
             position = rows.index(row, bisect_left(times, time))
             del times[position], rows[position]
+
+    def all(self, key: int) -> Sequence[int]:
+        """A key's rows, oldest first. Use them before anything is added or discarded."""
+        return self._lines[key][1] if key in self._lines else ()
 
     def gather(
         self, keys: Iterable[int], since: Iterable[float], before: Iterable[float], limit: int
