@@ -2,13 +2,11 @@
 
 import secrets
 import time
-from collections.abc import Iterator, Mapping
-from typing import Any
-
-from pydantic import BaseModel, SecretStr
+from collections.abc import Iterator
 
 from askbot.config.explain import validate
 from askbot.config.plugins import load_plugin
+from askbot.config.secrets import secrets_in
 from askbot.config.settings import Campaign, Settings
 from askbot.contracts.adapter import Adapter, Interest
 from askbot.contracts.desk import spec_name
@@ -42,7 +40,7 @@ def wire(
 ) -> Loop:
     """`meter` counts rate limits and spending, if not `ledger`. Errors name the file `source`."""
     where = f"{source}: " if source else ""
-    accounts, hidden = {}, [*_secrets_in(settings)]
+    accounts, hidden = {}, [*secrets_in(settings)]
     for name, account in settings.accounts.items():
         theirs = {key: c for key, c in settings.campaigns.items() if c.account == name}
         kind = load_plugin("adapters", account.adapter, f"{where}accounts.{name}.adapter")
@@ -55,7 +53,7 @@ def wire(
         cache = HistoryCache(name, ledger, model or load_model(account.model), keep_for, inline)
         watcher = Watcher({key: campaign.watch for key, campaign in theirs.items()})
         accounts[name] = Account(name, adapter, cache, watcher)
-        hidden += _secrets_in(options)
+        hidden += secrets_in(options)
     url = (meter or ledger).engine.url  # errors name the ledger, so only its password is hidden
     hidden = [text for text in hidden if text != settings.database.get_secret_value()]
     hidden += [url.password or "", *url.normalized_query.get("password", ())]
@@ -67,7 +65,7 @@ def wire(
         Links(settings.links, accounts),
         seed=secrets.randbits(32) if seed is None else seed,
         inline=inline,
-        secrets=tuple(sorted((text for text in hidden if len(text) > 3), key=len, reverse=True)),
+        secrets=tuple(hidden),
     )
     for key, goal in (("requests", settings.requests), *_campaign_keys(settings)):
         loop.plugins.store("strategies", goal.strategy, f"{where}{key}.strategy")
@@ -99,13 +97,3 @@ def _interest(name: str, campaign: Campaign) -> Interest:
         answer=spec_name(campaign.answer),
         choices=campaign.choices,
     )
-
-
-def _secrets_in(value: Any) -> Iterator[str]:
-    if isinstance(value, SecretStr):
-        yield value.get_secret_value()
-    elif isinstance(value, BaseModel):
-        yield from _secrets_in(vars(value))
-    elif isinstance(value, Mapping | tuple):
-        for item in value.values() if isinstance(value, Mapping) else value:
-            yield from _secrets_in(item)

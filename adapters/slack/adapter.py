@@ -125,6 +125,17 @@ class SlackAdapter(Adapter):
             people.append(person)
         return people
 
+    async def exists(self, name: str) -> bool | None:
+        await self._workspace.list_everyone()
+        people = self._workspace.people.values()
+        if any(
+            name.casefold() in (each.id.casefold(), each.handle.casefold())
+            for each in people
+            if each.handle
+        ):
+            return True
+        return bool((await self._workspace.profile(name)).handle)  # from another organisation
+
     def render(self, message: Message) -> str:
         return blocks.markup(message.parts)
 

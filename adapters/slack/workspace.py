@@ -166,13 +166,18 @@ class Workspace:
         now = self.api.host.now()
         wanted = set(ids) - {(await self.me()).user_id}
         unknown = {id for id in wanted if self._profiled_at.get(id, -HOUR) <= now - HOUR}
-        if len(unknown) > _WORTH_LISTING_EVERYONE and now - self._listed_everyone_at >= HOUR:
-            self._listed_everyone_at = now  # if the list is too long, the next try goes one by one
-            for raw in await self.api.every("users.list", "members"):
-                await self._note_person(raw)
+        if len(unknown) > _WORTH_LISTING_EVERYONE:
+            await self.list_everyone()
         for id in unknown:
             if self._profiled_at.get(id, -HOUR) < now:
                 await self.profile(id)
+
+    async def list_everyone(self) -> None:
+        """Once an hour at most: if the list is too long, the next try goes one by one."""
+        if (now := self.api.host.now()) - self._listed_everyone_at >= HOUR:
+            self._listed_everyone_at = now
+            for raw in await self.api.every("users.list", "members"):
+                await self._note_person(raw)
 
     async def busy_until(self, id: str) -> float | None:
         status, now = await self.api.maybe("dnd.info", user=id), self.api.host.now()

@@ -133,6 +133,9 @@ class TwitterAdapter(Adapter):
             if id in rows or not is_id(id)
         ]
 
+    async def exists(self, name: str) -> bool | None:
+        return await super().exists(name) if is_id(name) else None
+
     async def search(self, query: str, limit: int = 20) -> Sequence[Post]:
         if not (words := keywords(query, 3)):
             return ()

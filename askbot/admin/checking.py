@@ -18,6 +18,7 @@ from askbot.contracts.time import DAY, WEEK, say_span
 from askbot.contracts.wording import count
 from askbot.ledger.database import is_missing
 
+from .named_people import check_names
 from .status import status
 
 USUAL_REPLY_RATE = 0.35  # Mahmud et al. saw 26-42% among people who had written on the topic
@@ -42,6 +43,7 @@ async def check(path: str | Path) -> list[Finding]:
             findings += [
                 Finding(f.ok, f"accounts.{name}: {bot.loop.redact(f.text)}") for f in found
             ]
+        findings += [finding async for finding in check_names(bot.loop)]
     finally:
         await bot.aclose()
     return [*findings, *_goals(settings)]

@@ -9,7 +9,7 @@ import typer
 from askbot.contracts.errors import AskbotError, InputError
 
 from . import archives, bot, ledger, models, replies, review, routing, search, trials, workers
-from .common import inert
+from .common import inert, prepare_output
 
 app = typer.Typer(
     help="Get answers that are in people's heads: find who knows, ask few, cite the evidence.",
@@ -41,6 +41,7 @@ def _options(
 
 
 def main() -> None:
+    prepare_output()
     try:
         app(prog_name="askbot")
     except AskbotError as error:

@@ -1,5 +1,7 @@
 """The arguments and the output that commands share."""
 
+import io
+import logging
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -39,8 +41,16 @@ Public = Annotated[
     ),
 ]
 
-# Control characters in people's text would otherwise drive the terminal.
-_INERT = dict.fromkeys([*range(9), *range(11, 32), *range(127, 160)], " ")
+# In people's text these would drive the terminal, or reverse what it shows.
+_CONTROLS = [
+    *range(9),
+    *range(11, 32),
+    *range(127, 160),
+    *range(0x2028, 0x202F),
+    *range(0x2066, 0x206A),
+]
+_INERT = dict.fromkeys(_CONTROLS, " ")
+_ESCAPED = {code: f"\\u{code:04x}" for code in _CONTROLS}
 
 
 def parse_renames(pairs: Sequence[str] | None) -> dict[str, str]:
@@ -70,11 +80,26 @@ def inert(text: str) -> str:
     return text.translate(_INERT)
 
 
+class InertFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return inert(super().format(record))
+
+
+def prepare_output() -> None:
+    """Files and pipes get UTF-8 in any locale. A terminal gets escapes for what it cannot show."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            encoding = None if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
+    if logging.lastResort:
+        logging.lastResort.setFormatter(InertFormatter())
+
+
 def print_json(*lines: object) -> None:
     """One line of JSON for each value."""
     from msgspec.json import Encoder
 
-    sys.stdout.write(Encoder().encode_lines(lines).decode())
+    sys.stdout.write(Encoder().encode_lines(lines).decode().translate(_ESCAPED))
 
 
 def say(text: str = "", style: str = "") -> None:
@@ -90,7 +115,7 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
     from rich.table import Column, Table
     from rich.text import Text
 
-    columns = [Column(Text(heading), overflow="fold") for heading in headings]
+    columns = [Column(Text(inert(heading)), overflow="fold") for heading in headings]
     table = Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
     for row in rows:
         table.add_row(*(Text(inert(str(cell))) for cell in row))

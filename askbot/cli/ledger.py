@@ -11,7 +11,7 @@ from askbot.contracts.errors import InputError, no_such
 from askbot.contracts.time import iso
 from askbot.contracts.wording import excerpt
 
-from .common import DEFAULT_CONFIG, AsJson, ConfigFile, print_json, print_table, say
+from .common import DEFAULT_CONFIG, AsJson, ConfigFile, inert, print_json, print_table, say
 
 if TYPE_CHECKING:
     from askbot.desk.status import Status
@@ -122,6 +122,10 @@ def export(
     if campaign and not rows and campaign not in settings.campaigns:
         raise InputError(f"--campaign: {no_such('campaign', campaign, settings.campaigns)}")
     as_json = as_json or form == Format.json or bool(not form and out and out.suffix == ".json")
+    if as_json and not out:
+        return print_json({table.value: rows})
+    if not out:  # it may be a terminal
+        rows = [{k: inert(v) if isinstance(v, str) else v for k, v in row.items()} for row in rows]
     encoding = "utf-8" if as_json else "utf-8-sig"  # the mark tells Excel that it is UTF-8
     try:
         with (

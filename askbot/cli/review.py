@@ -9,7 +9,7 @@ from askbot.contracts.errors import InputError
 from askbot.contracts.time import iso
 from askbot.contracts.wording import count, excerpt
 
-from .common import DEFAULT_CONFIG, AsJson, ConfigFile, print_json, say
+from .common import DEFAULT_CONFIG, AsJson, ConfigFile, inert, print_json, say
 
 if TYPE_CHECKING:
     from askbot.bot import Bot
@@ -53,7 +53,7 @@ def _print_queue(queue: "Queue") -> None:
             say(f"  They posted: {excerpt(ask.post.text, 200)}")
         say(f"  Question: {excerpt(ask.question, 4000)}")
         if ask.url:
-            typer.echo(f"  Send it at: {ask.url}")  # unwrapped, so that it can be opened
+            typer.echo(inert(f"  Send it at: {ask.url}"))  # unwrapped, so that it can be opened
         if ask.obstacle:
             say(f"  It would not go now: {ask.obstacle}", "yellow")
         say(f"  Goes stale at {iso(ask.expires_at)[:16]}Z\n", "dim")

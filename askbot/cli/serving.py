@@ -23,7 +23,7 @@ from askbot.offline.model_option import with_model
 from askbot.offline.trials import demo
 from askbot.web.console.server import listen_on, serve
 
-from .common import inert, print_json, progress, say
+from .common import InertFormatter, inert, print_json, progress, say
 from .inquiries import print_answer, print_exchange
 
 log = logging.getLogger("askbot")
@@ -43,13 +43,13 @@ def until_stopped(work: Coroutine[Any, Any, None]) -> None:
     asyncio.run(main())
 
 
-class _Redacting(logging.Formatter):
+class _Redacting(InertFormatter):
     def __init__(self, redact: Callable[[str], str]) -> None:
         super().__init__("%(asctime)s %(levelname)-7s %(message)s", "%Y-%m-%d %H:%M:%S")
         self._redact = redact
 
     def format(self, record: logging.LogRecord) -> str:
-        return inert(self._redact(super().format(record)))
+        return self._redact(super().format(record))
 
 
 def log_to_terminal(bot: Bot, level: int) -> None:

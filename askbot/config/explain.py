@@ -3,12 +3,19 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar, get_args, get_origin
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, SecretStr, ValidationError
 from pydantic_core import ErrorDetails
 
 from askbot.contracts.errors import InputError, suggest
 
 M = TypeVar("M", bound=BaseModel)
+PREFIX = "ASKBOT_"
+_TABLES = ("accounts", "campaigns", "requests", "search")  # those that hold plugins' options
+
+
+def variable_name(*path: str) -> str:
+    """The environment variable that sets a key."""
+    return PREFIX + "__".join(path).upper().replace("-", "_")
 
 
 def validate(
@@ -29,7 +36,16 @@ def validate(
         error = min(failure.errors(), key=lambda error: error["type"] != "extra_forbidden")
         key = ".".join(str(step) for step in error["loc"])
         place = f"{where} {key}" if where.endswith(":") else f"{where}.{key}"
-        raise InputError(f"{place.rstrip('.: ')}: {_problem(model, error, also)}") from None
+        problem = _problem(model, error, also)
+        path = place.rpartition(" ")[2].split(".")
+        if error["type"] == "missing" and _is_secret(model, key) and path[0] in _TABLES:
+            name = variable_name(*path)
+            problem = f"this secret is required; set {name} in the environment or in .env."
+        raise InputError(f"{place.rstrip('.: ')}: {problem}") from None
+
+
+def _is_secret(model: type[BaseModel], key: str) -> bool:
+    return key in model.model_fields and model.model_fields[key].annotation is SecretStr
 
 
 def _problem(model: type[BaseModel], error: ErrorDetails, also: Iterable[str]) -> str:

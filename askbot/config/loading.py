@@ -1,23 +1,19 @@
 """Read the configuration file, with the environment and `.env` laid over it."""
 
-import os
 import re
 import tomllib
 import unicodedata
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
-
-from dotenv import dotenv_values
 
 from askbot.contracts.errors import InputError
 from askbot.contracts.options import TYPED
 
+from .environment import overlay, read_variables
 from .explain import validate
 from .settings import JOURNAL, Settings
 
 MAX_BYTES = 2**20
-_PREFIX = "ASKBOT_"
 _SQLITE = "sqlite:///"
 
 
@@ -28,7 +24,7 @@ def load_settings(path: str | Path, environment: bool = True) -> Settings:
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"{path}: a configuration may be 1 MB at most")
         values = tomllib.loads(text := path.read_text(encoding="utf-8-sig"))
-        variables = {**dotenv_values(path.parent / ".env", encoding="utf-8-sig"), **os.environ}
+        variables = read_variables(path.parent / ".env") if environment else {}
     except FileNotFoundError:
         raise InputError(f"{path}: no such file; `askbot init` writes a starter") from None
     except OSError as error:
@@ -39,9 +35,16 @@ def load_settings(path: str | Path, environment: bool = True) -> Settings:
         raise InputError(
             f"{path}: not valid TOML: {error}{_stray_character(text, str(error))}"
         ) from None
-    _overlay(values, variables if environment else {})
+    sources = overlay(values, variables)
     _anchor(values, path.parent.resolve())
-    return validate(Settings, values, f"{path}:", context=TYPED)
+    try:
+        return validate(Settings, values, f"{path}:", context=TYPED)
+    except InputError as error:
+        key = str(error).removeprefix(f"{path}: ").partition(":")[0]
+        for added, name in reversed(sources.items()):
+            if f"{key}.".startswith(f"{added}."):
+                raise InputError(f"{error} (It comes from {name}.)") from None
+        raise
 
 
 def _stray_character(text: str, error: str) -> str:
@@ -51,28 +54,6 @@ def _stray_character(text: str, error: str) -> str:
     if character.isascii():
         return ""
     return f"; retype the {unicodedata.name(character, 'character').lower()} there as a plain one"
-
-
-def _overlay(values: dict[str, Any], variables: Mapping[str, str | None]) -> None:
-    """`ASKBOT_CAMPAIGNS__SECURITY_WAIT__WANT` reaches `campaigns.security-wait.want`."""
-    for name, text in sorted(variables.items()):
-        *tables, key = steps = name.removeprefix(_PREFIX).lower().split("__")
-        if not name.startswith(_PREFIX) or text is None or steps[0] not in Settings.model_fields:
-            continue
-        table = values
-        for step in tables:
-            table = table.setdefault(_spelling(step, table), {})
-            if not isinstance(table, dict):
-                raise InputError(f"{name}: '{step}' is not a table")
-        try:
-            value = tomllib.loads(f"v = {text}")["v"] if text.startswith(("[", "{")) else text
-        except tomllib.TOMLDecodeError:
-            value = text
-        table[_spelling(key, table)] = value
-
-
-def _spelling(step: str, table: Mapping[str, Any]) -> str:
-    return next((key for key in table if key.lower().replace("-", "_") == step), step)
 
 
 def _anchor(values: dict[str, Any], folder: Path) -> None:

@@ -19,9 +19,15 @@ class Schedule:
             raise ValueError(f'{line!r} is not a cron line like "0 8,17 * * *". {error}') from None
 
     def after(self, moment: float) -> float:
-        return next(CronSim(self._line, datetime.fromtimestamp(moment, self._zone))).timestamp()
+        # In the hour that autumn repeats, cronsim may give a slot from that hour's first pass.
+        slots = CronSim(self._line, datetime.fromtimestamp(moment, self._zone))
+        return next(slot.timestamp() for slot in slots if slot.timestamp() > moment)
 
     def latest(self, moment: float) -> float:
         """The last slot up to and including `moment`."""
         start = datetime.fromtimestamp(int(moment) + 1, self._zone)
-        return next(CronSim(self._line, start, reverse=True)).timestamp()
+        earlier = (slot.timestamp() for slot in CronSim(self._line, start, reverse=True))
+        slot = next(each for each in earlier if each <= moment)
+        while (following := self.after(slot)) <= moment:  # in that same hour, it may skip one
+            slot = following
+        return slot

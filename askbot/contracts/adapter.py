@@ -138,6 +138,10 @@ class Adapter(ABC):
     async def people(self, ids: Sequence[str]) -> Sequence[Person]:
         """Fresh profiles. Someone who is gone comes back as `deactivated`."""
 
+    async def exists(self, name: str) -> bool | None:
+        """Whether anyone has this id or handle, for `askbot check`. None if it cannot tell."""
+        return any(not person.deactivated for person in await self.people([name]))
+
     def render(self, message: Message) -> str:
         """The text exactly as it would be sent, escaped."""
         return message.plain

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TypedDict, Unpack
 
 from msgspec.structs import replace
-from sqlalchemy import ColumnElement, Connection, bindparam, func, select
+from sqlalchemy import ColumnElement, Connection, Text, bindparam, func, select, type_coerce
 
 from askbot.contracts.answers import Answer
 from askbot.contracts.records import Who
@@ -158,6 +158,12 @@ def used_keys(db: Connection, keys: Collection[str]) -> set[str]:
 def latest(db: Connection, limit: int | None, *where: ColumnElement[bool]) -> list[Inquiry]:
     newest_first = inquiries.select().where(*where).order_by(inquiries.c.id.desc()).limit(limit)
     return sql.records(Inquiry, db.execute(newest_first))
+
+
+def with_plugin_options(db: Connection) -> list[Inquiry]:
+    """Those whose brief spells out the options of its answer kind or its strategy."""
+    brief = type_coerce(inquiries.c.brief, Text)
+    return latest(db, None, brief.contains('"answer":{') | brief.contains('"strategy":{'))
 
 
 def in_state(db: Connection, state: str) -> list[Inquiry]:

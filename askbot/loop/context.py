@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import traceback
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from hashlib import blake2b
@@ -123,7 +124,7 @@ class Loop:
             raise
         except Exception as error:
             self.on_fault(error)
-            log.debug("an adapter failed", exc_info=True)
+            self.log_in_full(error)
             raise otherwise(f"the adapter failed: {self.describe(error)}") from None
 
     def describe(self, error: BaseException) -> str:
@@ -131,9 +132,13 @@ class Loop:
         text = str(error) if isinstance(error, AskbotError) else f"{type(error).__name__}: {error}"
         return self.redact(text)[:500].rstrip(": ")
 
+    def log_in_full(self, error: BaseException) -> None:
+        """Redacted here, because a program that embeds the bot has log handlers of its own."""
+        log.debug("%s", self.redact("".join(traceback.format_exception(error))))
+
     def redact(self, text: str) -> str:
-        for secret in self.secrets:
-            text = text.replace(secret, "***")
+        for secret in sorted((*self.secrets, *self.plugins.secrets), key=len, reverse=True):
+            text = text.replace(secret, "***") if len(secret) > 3 else text
         return text
 
 

@@ -20,6 +20,7 @@ from .context import Loop, log
 from .inquiry import advance, campaigns
 from .monitor import polling, reconcile
 from .privacy import journal, retention
+from .privacy.scrubbing import scrub_secrets
 
 _AFTER_A_FAULT = 30.0
 
@@ -29,6 +30,7 @@ async def start(loop: Loop) -> None:
     if not loop.rehearse:
         journal.check_writable(loop.settings.journal_file)
         await loop.ledger.read(journal.copy_from_ledger, loop.settings.journal_file)
+    await scrub_secrets(loop)
     await loop.ledger.write(_start, loop)
 
 
@@ -63,7 +65,7 @@ async def do(loop: Loop, job: Job) -> bool:
         problem = loop.describe(error)
         log.error("%s %s failed, and will be tried again: %s", job.kind, job.row, problem)
         if not isinstance(error, AskbotError):
-            log.debug("the failure in full", exc_info=True)
+            loop.log_in_full(error)
         wait = retry_wait(error, 4, job) if isinstance(error, PlatformError) else _AFTER_A_FAULT
         await loop.ledger.write(due.postpone, job, loop.clock() + wait, problem)
         return True

@@ -1,10 +1,12 @@
 """Strategies and answer kinds as a brief stores them, and back."""
 
+import os
 from collections.abc import Mapping
 from hashlib import blake2b
 from typing import Any
 
 from askbot.config.plugins import Group, build_plugin, installed, plugin_name
+from askbot.config.secrets import secrets_in
 from askbot.contracts.options import Options
 
 Spec = str | dict[str, Any]
@@ -18,10 +20,14 @@ class PluginSpecs:
     """
 
     def __init__(self) -> None:
+        self.secrets: set[str] = set()  # of every plugin seen, to be kept out of logs
         self._held: dict[str, Options] = {}
+        self._salt = os.urandom(16)
 
     def store(self, group: Group, plugin: object, where: str = "") -> Spec:
         built = build_plugin(group, plugin, where)
+        secrets = list(secrets_in(built))
+        self.secrets |= set(secrets)
         if isinstance(plugin, str):
             return plugin
         name = plugin_name(group, built)
@@ -29,7 +35,9 @@ class PluginSpecs:
         is_its_class = name in installed(group) and installed(group)[name].load() is type(built)
         if is_its_class and _is_plain(options):
             return {"name": name, **options}
-        key = blake2b(repr(built).encode(errors="replace"), digest_size=12).hexdigest()
+        # A repr hides secrets, yet two plugins may differ in nothing else.
+        identity = "".join((repr(built), *secrets)).encode(errors="replace")
+        key = blake2b(identity, digest_size=12, key=self._salt if secrets else b"").hexdigest()
         self._held[key] = built
         return {"name": name, "object": key}
 

@@ -5,12 +5,13 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from askbot.config.settings import Watch, regex_options
+from askbot.config.settings import Watch
 from askbot.contracts.records import Post
+
+from .patterns import UNSPACED, Patterns
 
 _WORD = re.compile(r"\w+")
 _ASCII_WORDS = bytes(c if _WORD.match(chr(c)) else 32 for c in range(128)).lower().ljust(256)
-_UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")  # Thai, Lao, Japanese, Chinese
 
 
 def _words(text: str) -> list[str]:
@@ -22,8 +23,8 @@ def _words(text: str) -> list[str]:
 def _pattern(term: str) -> re.Pattern[str]:
     """A term as whole words, with any spaces or hyphens between them."""
     body = r"[\s-]+".join(map(re.escape, re.split(r"(?<=\w)[\s-]+(?=\w)", term)))
-    before = r"(?<!\w)" if _WORD.match(term[0]) and not _UNSPACED.match(term[0]) else ""
-    after = r"(?!\w)" if _WORD.match(term[-1]) and not _UNSPACED.match(term[-1]) else ""
+    before = r"(?<!\w)" if _WORD.match(term[0]) and not UNSPACED.match(term[0]) else ""
+    after = r"(?!\w)" if _WORD.match(term[-1]) and not UNSPACED.match(term[-1]) else ""
     return re.compile(before + body.replace("'", "['’]") + after)
 
 
@@ -51,14 +52,7 @@ class Watcher:
         for name, watch in watches.items():
             self._add(name, watch)
         self._vocabulary = frozenset(self._by_word)
-        self._regex_set = None
-        if self._regexes:
-            import re2
-
-            self._regex_set = re2.Set.SearchSet(regex_options())
-            for pattern in self._regexes:
-                self._regex_set.Add(pattern)
-            self._regex_set.Compile()
+        self._patterns = Patterns(self._regexes) if self._regexes else None
 
     def _add(self, name: str, watch: Watch) -> None:
         self._regexes += watch.regex
@@ -84,7 +78,7 @@ class Watcher:
             if term not in self._ids:
                 number = self._ids[term] = len(self._ids)
                 words = _words(term)
-                if not words or _UNSPACED.search(term):
+                if not words or UNSPACED.search(term):
                     self._wordless.append((number, _pattern(term)))
                 else:
                     check = None if words == [term] else _pattern(term)
@@ -102,8 +96,8 @@ class Watcher:
                         found.add(term)
         if self._wordless:
             found.update(term for term, check in self._wordless if check.search(text.casefold()))
-        if self._regex_set:
-            found.update(-1 - i for i in self._regex_set.Match(text.encode(errors="replace")) or ())
+        if self._patterns:
+            found.update(-1 - i for i in self._patterns.matching(text))
         if not (found or self._always) or post.repost:
             return []
         matches = []
