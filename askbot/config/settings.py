@@ -94,7 +94,7 @@ class Limits(Options):
     @classmethod
     def _read_days(cls, days: tuple[str, ...]) -> tuple[str, ...]:
         for day in days:
-            if day.lower()[:3] not in DAYS:
+            if not (day.isalpha() and day.lower()[:3] in DAYS):  # "sat,sun" is not Saturday
                 raise ValueError(f"{day!r} is not a day. {suggest(day, DAYS)}")
         return tuple(day.lower()[:3] for day in days)
 

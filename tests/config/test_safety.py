@@ -33,6 +33,7 @@ def with_dotenv(config, text):
         ("ASKBOT_LIMITS__NEVERASK=ceo", "comes from ASKBOT_LIMITS__NEVERASK"),
         ("ASKBOT_ACCOUNTS__TAEM__BOT_TOKEN=x", "comes from ASKBOT_ACCOUNTS__TAEM__BOT_TOKEN"),
         ("ASKBOT_LIMITS__NEVER_ASK=[ceo, cfo]", "write a list as a,b"),
+        ("ASKBOT_LIMITS__QUIET_DAYS=sat sun", "'sat sun' is not a day"),
         ("A=1\n\nASKBOT_LIMITS__ASKS_PER_DAY: 5", "line 3: write it as NAME=value"),
         ("LIMITS__ASKS_PER_DAY=5", "line 1: begin the name with ASKBOT_"),
     ],

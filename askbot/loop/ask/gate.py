@@ -186,8 +186,9 @@ class Gate:
         return at_night or DAYS[local.weekday()] in self.limits.quiet_days
 
     def _is_listed(self, who: Who, person: Person) -> bool:
-        names = {who.person, person.handle or who.person}
-        spellings = {prefix + name for name in names for prefix in ("", f"{who.account}:")}
+        names = {name.removeprefix("@") for name in (who.person, person.handle or who.person)}
+        prefixes = "", f"{who.account}:", f"{who.account}:@"
+        spellings = {prefix + name for name in names for prefix in prefixes}
         return any(spelling.casefold() in self._never for spelling in spellings)
 
 
