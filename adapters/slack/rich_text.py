@@ -12,7 +12,10 @@ from ..connection import Json
 MOST_IN_A_BLOCK = 3000  # characters
 
 _PING = re.compile(r"@(?=(?:here|channel|everyone)\b)|<(?=!(?:here|channel|everyone|subteam)|@)")
-_FENCED = re.compile(r"^ {0,3}(`{3,})[\w+#-]* *\n(.*?)\n? {0,3}\1 *$", re.MULTILINE | re.DOTALL)
+# An unclosed fence runs to the end, as in Markdown.
+_FENCED = re.compile(
+    r"^ {0,3}(`{3,})[\w+#-]* *\n(.*?)(?:\n {0,3}\1 *$|\Z)", re.MULTILINE | re.DOTALL
+)
 _ITEM = re.compile(r"( *)(?:[-*•◦▪]|(\d{1,4})[.)]) +(\S.*)")
 # An address holds nothing invisible, and ends before the punctuation that follows it.
 _IN_URL = r"[^\s<>()`*\"\x00-\x1f\u200b-\u200f\u202a-\u202e\u2060-\u2069]"

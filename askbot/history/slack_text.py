@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from functools import lru_cache
+from functools import cache
 from sys import intern
 
 _MARKUP = re.compile(r"<([^<>|]+)(?:\|([^<>]*))?>")
@@ -83,17 +83,29 @@ def _emoji(code: re.Match[str]) -> str:
     return _character(code[1], code[2]) or f":{code[1]}:"
 
 
-@lru_cache(maxsize=4096)
 def _character(name: str, tone: str | None) -> str | None:
-    import emoji
-
     if re.fullmatch("flag-[a-z]{2}", name):
         return "".join(chr(ord(letter) - ord("a") + ord("🇦")) for letter in name[5:])
-    name = _OWN_NAMES.get(name, name).replace("-", "_") if name != "-1" else name
+    by_name, characters = _known_emoji()
+    name = _OWN_NAMES.get(name, name).replace("-", "_")
     elsewhere = re.sub("^large_", "", re.sub("^female_", "woman_", re.sub("^male_", "man_", name)))
-    for spelling in (name, elsewhere):
-        if emoji.is_emoji(found := emoji.emojize(f":{spelling}:", language="alias")):
-            shade = chr(ord("🏻") + int(tone) - 2) if tone else ""
-            toned = found[0] + shade + found[1:].removeprefix("\ufe0f")
-            return toned if shade and emoji.is_emoji(toned) else found
-    return None
+    found = by_name.get(name) or by_name.get(elsewhere)
+    if found and tone:
+        toned = found[0] + chr(ord("🏻") + int(tone) - 2) + found[1:].removeprefix("\ufe0f")
+        return toned if toned in characters else found
+    return found
+
+
+@cache
+def _known_emoji() -> tuple[dict[str, str], set[str]]:
+    """A table of our own, because `emojize` searches its whole list for each new name."""
+    import emoji
+
+    whole = {
+        c: e for c, e in emoji.EMOJI_DATA.items() if e["status"] <= emoji.STATUS["fully_qualified"]
+    }
+    names = [(entry["en"], character) for character, entry in whole.items()]
+    names += [
+        (name, character) for character, entry in whole.items() for name in entry.get("alias", ())
+    ]
+    return {name.strip(":").replace("-", "_"): character for name, character in names}, set(whole)
