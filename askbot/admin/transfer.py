@@ -13,8 +13,10 @@ from askbot.contracts.time import DAY
 from askbot.history.archive.files import build_history, write_people, write_posts
 from askbot.history.archive.load import Load
 from askbot.ledger import accounts
+from askbot.ledger.people import forgotten
 from askbot.loop.context import Account, Loop, log
 from askbot.loop.monitor.store import ingest
+from askbot.loop.privacy.unnaming import without_forgotten
 from askbot.loop.retries import retry_wait
 
 PAGE = 5000
@@ -102,9 +104,12 @@ async def fetch(bot: Bot, account: str, since: float, out: Path) -> int:
             log.info("%s; waiting", loop.describe(error))
             await asyncio.sleep(retry_wait(error, failures))
             continue
-        write_posts(files[0], public := [post for post in batch.posts if not post.audience])
-        for people in files[1:]:
-            write_people(people, batch.people)
+        batch = await loop.ledger.read(without_forgotten, account, batch)
+        gone = await loop.ledger.read(forgotten)
+        public = [p for p in batch.posts if not p.audience and (account, p.author) not in gone]
+        write_posts(files[0], public)
+        for file in files[1:]:
+            write_people(file, batch.people)
         mark.cursor, mark.sizes = batch.cursor, [file.stat().st_size for file in files]
         mark.posts, failures, more = mark.posts + len(public), 0, batch.more
     marker.unlink()

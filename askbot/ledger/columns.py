@@ -44,7 +44,10 @@ class Record(TypeDecorator[Any]):
         self._decode = msgspec.json.Decoder(shape).decode
 
     def process_bind_param(self, value: object, dialect: Dialect) -> str | None:
-        return None if value is None else to_json(value)
+        if value is None:
+            return None
+        self._decode(stored := to_json(value))  # a row that cannot be read would fail every query
+        return stored
 
     def process_result_value(self, value: str | None, dialect: Dialect) -> Any:
         return None if value is None else self._decode(value)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from sqlalchemy import Connection, Engine, StaticPool, create_engine, event, make_url
-from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError, ProgrammingError
+from sqlalchemy.exc import ArgumentError, DataError, DBAPIError, IntegrityError, ProgrammingError
 
 from askbot.contracts.errors import AskbotError, InputError
 
@@ -96,9 +96,9 @@ class Ledger:
                 if writes or not self._in_memory:  # there, nothing can change under a reader
                     db.exec_driver_sql(self._opening(writes))
                 return work(db, *args, **kwargs)
-        except (IntegrityError, ProgrammingError):
-            raise
         except DBAPIError as error:
+            if not is_outage(error):
+                raise
             raise self.unavailable(error) from None
 
     def _connect(self) -> AbstractContextManager[Connection]:
@@ -151,6 +151,14 @@ class Ledger:
             self._kept.close()
         self._kept = None
         self.engine.dispose()
+
+
+def is_outage(error: Exception) -> bool:
+    """The database is at fault, and not the statement or one of its values."""
+    if not isinstance(error, DBAPIError):
+        return False
+    too_large = str(getattr(error.orig, "sqlstate", "")).startswith("54")
+    return not (too_large or isinstance(error, DataError | IntegrityError | ProgrammingError))
 
 
 def copy_rows(source: Connection, target: Connection) -> None:

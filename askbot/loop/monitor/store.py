@@ -1,17 +1,19 @@
 """Store a batch of news from a platform, and note the posts that call for work."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from askbot.contracts.adapter import Batch
 from askbot.contracts.records import Post, Who
 from askbot.ledger import Connection, accounts, outbox, people, posts, replies
+from askbot.ledger.database import is_outage
 from askbot.ledger.posts import Match
 from askbot.ledger.rows import REMOVED
 from askbot.loop.ask import gate
 from askbot.loop.collect.matching import OVERDUE
 from askbot.loop.context import Loop, log
 from askbot.loop.inquiry import campaigns, requests
-from askbot.loop.privacy import erasure
+from askbot.loop.privacy import erasure, unnaming
 
 
 async def refresh_profiles(loop: Loop, account: str, ids: Sequence[str]) -> None:
@@ -29,9 +31,49 @@ def ingest(db: Connection, loop: Loop, account: str, batch: Batch, news: bool = 
         _store_warnings(db, account, tuple(map(loop.redact, batch.warnings)))
     if batch.flags:
         gate.note_trouble(db, loop.settings, account, "flag", now, batch.flags)
+    closed = batch.closed_channels or batch.closed_threads
+    has_items = batch.posts or batch.people or batch.deleted or closed
+    if has_items and _fails(db, loop, partial(_store, db, loop, account, batch, news)):
+        _store_one_by_one(db, loop, account, batch, news)
+
+
+def _store_one_by_one(db: Connection, loop: Loop, account: str, batch: Batch, news: bool) -> None:
+    """Leave out what cannot be stored, and say so: it must not stall the account."""
+    items = [
+        *((f"the profile {one.id!r}", Batch(people=[one])) for one in batch.people),
+        *((f"the post {one.id!r}", Batch(posts=[one])) for one in batch.posts),
+        *((f"the deletion of {one!r}", Batch(deleted=[one])) for one in batch.deleted),
+        *(
+            (f"the closing of {one!r}", Batch(closed_channels=[one]))
+            for one in batch.closed_channels
+        ),
+        *((f"the closing of {one!r}", Batch(closed_threads=[one])) for one in batch.closed_threads),
+    ]
+    for name, item in items:
+        if error := _fails(db, loop, partial(_store, db, loop, account, item, news)):
+            gap = f"{name[:100]} could not be stored: {loop.describe(error).splitlines()[0]}"
+            log.error("%s: %s", account, gap)
+            accounts.change(db, account, gap=gap)
+            if item.posts:  # it may still be heard as a reply or a stop
+                _fails(db, loop, partial(_hear, db, loop, account, item.posts, news))
+
+
+def _fails(db: Connection, loop: Loop, work: Callable[[], None]) -> Exception | None:
+    """Do it whole or not at all, and leave the rest of the transaction standing."""
+    try:
+        with db.begin_nested():
+            work()
+    except Exception as error:
+        if is_outage(error):
+            raise
+        loop.on_fault(error)
+        return error
+    return None
+
+
+def _store(db: Connection, loop: Loop, account: str, batch: Batch, news: bool) -> None:
+    now, batch = loop.clock(), unnaming.without_forgotten(db, account, batch)
     closed = (*batch.closed_channels, *batch.closed_threads)
-    if not (batch.posts or batch.people or batch.deleted or closed):
-        return
     revision = accounts.next_revision(db, account)
     forgotten = {who.person for who in people.forgotten(db) if who.account == account}
     latest = {post.id: post for post in batch.posts}.values()
@@ -42,7 +84,7 @@ def ingest(db: Connection, loop: Loop, account: str, batch: Batch, news: bool = 
         if not post.direct and post.created_at >= oldest and post.author not in forgotten
     ]
     posts.store(db, account, revision, shared)
-    if profiles := {p.id: p for p in batch.people if p.id not in forgotten}.values():
+    if profiles := {p.id: p for p in batch.people}.values():
         people.store(db, account, revision, profiles)
         loop.links.note(db, account, profiles)
     _match(db, loop, account, shared)

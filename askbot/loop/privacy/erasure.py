@@ -8,12 +8,14 @@ from msgspec.structs import replace
 
 from askbot.contracts.answers import Answer
 from askbot.contracts.messages import Quote, Text
-from askbot.contracts.records import Who
+from askbot.contracts.records import Person, Who
 from askbot.contracts.views import PENDING, UNDER_WAY
 from askbot.ledger import Connection, accounts, inquiries, outbox, people, posts, replies
 from askbot.ledger.inquiries import Case
 from askbot.ledger.rows import REMOVED, Incoming, Inquiry, Outgoing
 from askbot.loop.inquiry.lifecycle import Move, move
+
+from . import unnaming
 
 EXPIRED = "The replies behind this answer have expired."
 _QUOTES_A_POST = re.compile(r"{{[^}]*\bpost\b")
@@ -80,12 +82,16 @@ def erase_person(db: Connection, who: Who, now: float) -> None:
                 if request.brief.author == one.person:  # perhaps passed on by someone else
                     _erase_question(db, request, now)
                     inquiries.wake(db, request.id, now)
-            people.erase(db, one, revision)
+            profile = people.profiles(db, [one]).get(one)
+            if profile:
+                people.erase(db, one, revision)
             unnamed = [
                 replace(post, mentions=tuple(p for p in post.mentions if p != one.person))
                 for post in posts.mentioning(db, one)
             ]
             posts.store(db, one.account, revision, unnamed)
+            for inquiry in unnaming.unname(db, one, profile or Person(one.person), revision):
+                _redraw(db, inquiry, (), now)
         _retract(db, replies.by(db, one), now)
         for message in (m for m in outbox.where(db, "who", one) if not m.is_confirmation):
             outbox.withdraw(db, message, "rejected", "they have been forgotten")

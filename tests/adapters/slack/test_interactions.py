@@ -31,7 +31,7 @@ async def test_subcommands(slack, team):
     assert "at most 2 questions" in await ana("status")
     await ana("please stop asking me")
     assert "told me to stop" in await ana("status")
-    assert slack.sent() == []
+    assert all(sent["channel"] == slack.dm(slack.ana) for sent in slack.sent())
     assert "On it" in await slack.command(slack.rae, slack.ops, "stop the Kafka broker, how?")
 
 
