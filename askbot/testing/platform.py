@@ -20,7 +20,7 @@ class ScriptedPlatform:
     """Errors put in `send_faults`, `poll_faults` and `audit_faults` are raised, one a call.
 
     A send that raises `OutcomeUnknown("arrived")` is delivered all the same. `events` is what
-    polls serve; a post whose id is in `vanished` is gone without a word, as only `audit` finds.
+    polls serve; only `audit` finds what is in `vanished` and `edited`, by id.
     """
 
     def __init__(self, clock: Clock, **rules: Any) -> None:
@@ -28,6 +28,7 @@ class ScriptedPlatform:
         self.people: dict[str, Person] = {}
         self.events: list[Post | str | Batch] = []  # a string is the id of a deleted post
         self.vanished: set[str] = set()
+        self.edited: dict[str, Post] = {}
         self.sent: list[Message] = []
         self.sent_at: dict[str, float] = {}
         self.receipts: dict[str, Receipt] = {}
@@ -99,7 +100,11 @@ class ScriptedAdapter(Adapter):
     async def audit(self, posts: Sequence[Post]) -> Batch:
         if self.platform.audit_faults:
             raise self.platform.audit_faults.pop(0)
-        return Batch(deleted=[post.id for post in posts if post.id in self.platform.vanished])
+        edited, vanished = self.platform.edited, self.platform.vanished
+        return Batch(
+            posts=[edited[post.id] for post in posts if post.id in edited],
+            deleted=[post.id for post in posts if post.id in vanished],
+        )
 
     async def send(self, message: Message) -> Receipt:
         fault = self.platform.send_faults.pop(0) if self.platform.send_faults else None

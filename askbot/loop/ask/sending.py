@@ -17,7 +17,7 @@ from askbot.loop.context import PATIENCE, Loop, log
 from askbot.loop.monitor.store import refresh_profiles
 from askbot.loop.retries import retry_wait
 
-from . import outcomes, webhooks
+from . import last_look, outcomes, webhooks
 from .gate import About, Barrier, Gate, asks_left_today
 from .notes import profile
 
@@ -28,8 +28,10 @@ IN_FLIGHT = PATIENCE + 10  # after this, whoever claimed a message has died
 
 async def send(loop: Loop, message_id: int) -> None:
     action, row = await loop.ledger.write(_claim, loop, message_id, False)
-    if action == "refresh" and row and row.who:
-        await refresh_profiles(loop, row.account, [row.who.person])
+    if action == "refresh" and row:
+        await last_look.confirm(loop, row)
+        if row.purpose == "ask" and row.who:
+            await refresh_profiles(loop, row.account, [row.who.person])
         action, row = await loop.ledger.write(_claim, loop, message_id, True)
     if row and action == "search":
         await _search(loop, row)
@@ -90,7 +92,7 @@ def _claim(
     if barrier := _barrier(db, loop, row):
         _turn_back(db, row, barrier, now)
         return "nothing", None
-    if row.purpose == "ask" and not refreshed:
+    if not refreshed and (row.purpose == "ask" or last_look.earlier_posts(db, loop, row)):
         return "refresh", row  # the gate then decides again, on today's profile
     if outcomes.is_edit(row):
         row = _aimed_at_post(db, row)

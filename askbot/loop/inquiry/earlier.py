@@ -13,6 +13,7 @@ from askbot.ledger import Connection, inquiries
 from askbot.ledger.rows import Inquiry
 from askbot.loop.context import Loop, log
 from askbot.loop.monitor.store import ingest
+from askbot.loop.privacy.visibility import still_visible
 
 ALIKE = 0.75  # the share of their terms that two questions must have in common
 REUSE_FOR = 90 * DAY
@@ -37,7 +38,12 @@ async def find(loop: Loop, inquiry: Inquiry) -> list[tuple[str, Post]]:
     for account in dict.fromkeys(filter(None, (inquiry.account, *inquiry.brief.accounts))):
         if loop.may_read(inquiry.account, account):
             found += [(account, post) for post in await _posts(loop, inquiry, account)]
-    return list({(account, post.id): (account, post) for account, post in found}.values())
+    confirmed = []
+    for account in dict.fromkeys(account for account, _ in found):
+        theirs = {post.id: post for name, post in found if name == account}
+        visible = await still_visible(loop, account, list(theirs.values()))
+        confirmed += [(account, post) for post in visible]
+    return confirmed
 
 
 async def _posts(loop: Loop, inquiry: Inquiry, name: str) -> list[Post]:

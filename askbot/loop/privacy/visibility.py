@@ -3,6 +3,7 @@
 A poll cannot see everything: an old post may be deleted, or its channel made private, in silence.
 """
 
+import asyncio
 from collections.abc import Sequence
 
 from askbot.contracts.adapter import Adapter
@@ -14,6 +15,7 @@ from askbot.loop.context import Loop, log
 from askbot.loop.monitor.store import ingest
 
 MOST = 12  # posts confirmed in one call; an adapter makes at most two requests for each
+_PATIENCE = 30.0  # seconds; the message that waits may also hold fresh replies
 
 
 async def still_visible(loop: Loop, account: str, earlier: Sequence[Post]) -> list[Post]:
@@ -29,8 +31,9 @@ async def still_visible(loop: Loop, account: str, earlier: Sequence[Post]) -> li
     asked = list({post.id: post for post in earlier}.values())[:MOST]
     written = [post for post in asked if not post.id.startswith(PRESSED)]
     try:
-        news = await loop.call(loop.accounts[account].adapter.audit(written))
-    except PlatformError as error:
+        async with asyncio.timeout(_PATIENCE):
+            news = await loop.call(loop.accounts[account].adapter.audit(written))
+    except (PlatformError, TimeoutError) as error:
         log.info("%s: earlier posts are left out, unconfirmed: %s", account, loop.describe(error))
         return []
     if news.posts or news.deleted or news.closed_channels or news.closed_threads:
