@@ -98,3 +98,50 @@ async def test_status_and_check_name_a_topic_that_cannot_be_read(forum, tmp_path
         await bot.until(lambda: len(forum.requests(f"/t/{odd.topic.id}.json")) > 1)
     for command in ("status", "check"):
         assert f"/t/{odd.topic.id} " in (await bot.command(command)).stdout.replace("\n", " ")
+
+
+async def test_six_people_in_one_topic_are_all_asked_and_heard(forum, tmp_path):
+    settings = CAMPAIGN.format(ask_in="topic").replace("k = 3", "k = 6")
+    bot = Install(tmp_path, forum.account, settings.replace("want = 2", "want = 6"))
+    topic = forum.add_post("bystander", "Who is flying today?")
+    for number in range(6):
+        forum.reply(topic, f"user{number}", "Stuck at the airport")
+    async with bot.running():
+        await bot.until(lambda: len(forum.notified()) == 6)
+        asks = [notice for notice in forum.notices if notice.post in forum.sent()]
+        for ask, minutes in zip(asks, (20, 90, 5, 40, 60, 10), strict=True):
+            forum.reply(ask.post, ask.to.name, f"About {minutes} minutes for me")
+        travel = forum.categories["travel"]
+        await bot.until(lambda: [post for post in forum.sent() if post.topic.category is travel])
+    (inquiry,) = await bot.inquiries()
+    assert (inquiry["asks"], inquiry["replies"]) == (6, 6)
+
+
+@pytest.mark.parametrize("change", ["none", "deleted", "restricted", "moved"])
+async def test_an_old_answer_is_quoted_only_while_it_is_public(forum, tmp_path, change):
+    settings = 'adapter = "discourse"\nrequests_per_minute = 6000\n[requests]\nwithin = "3s"\n'
+    bot = Install(tmp_path, forum.account, settings)
+    question, then = "How do we rotate the Kafka certificates?", time.time() - 20 * DAY
+    old = forum.add_post("bob", question, category="travel", title=question, at=then)
+    how = "To rotate the Kafka certificates, run rotate-certs and restart each broker in turn."
+    answer = forum.reply(old, "alice", how, at=then + 60)
+    for number in range(60):  # it is far down the list of latest posts
+        forum.add_post("bystander", f"Lunch was good on day {number}", at=then + DAY)
+    async with bot.running():
+        await bot.until(lambda: any("before" in c.query for c in forum.requests("/posts.json")))
+        polls = len(forum.requests("/notifications.json"))
+        await bot.until(lambda: len(forum.requests("/notifications.json")) > polls + 2)
+    answer.deleted = change == "deleted"
+    old.topic.category.restricted = change == "restricted"
+    if change == "moved":
+        old.topic.category = forum.categories["staff"]
+    request = forum.add_post("carol", f"@askbot {question}")
+    async with bot.running():
+        await bot.until(
+            lambda: any(
+                word in post.raw.lower()
+                for post in request.topic.posts
+                for word in ("rotate-certs", "no answer")
+            )
+        )
+    assert any("rotate-certs" in post.raw for post in forum.sent()) == (change == "none")
