@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator
 
 from askbot.config.explain import validate
-from askbot.config.plugins import load_plugin
+from askbot.config.plugins import load_plugin, load_reader
 from askbot.config.secrets import secrets_in
 from askbot.config.settings import Campaign, Settings
 from askbot.contracts.adapter import Adapter, Interest
@@ -65,6 +65,7 @@ def wire(
         Links(settings.links, accounts),
         seed=secrets.randbits(32) if seed is None else seed,
         inline=inline,
+        reader=load_reader(settings.reader, f"{where}reader"),
         secrets=tuple(hidden),
     )
     for key, goal in (("requests", settings.requests), *_campaign_keys(settings)):

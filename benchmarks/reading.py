@@ -1,48 +1,85 @@
 """How well replies are read and combined, on public data, through `askbot synthesize`."""
 
 import json
+import math
 import re
 import subprocess
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from statistics import mean
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from sklearn.metrics import accuracy_score, f1_score, recall_score
-
-from askbot.contracts.answers import Reading
-from askbot.contracts.records import Question
-from askbot.plugins.answers.opinion import Opinion
-from askbot.reading import understand
-from askbot.reading.sentiment import sentiment
 from askbot.reading.words import stem
 
 from .harness import parser_with_data
-from .reading_built_in import read_rows, train_sentiment
 
 Row = Mapping[str, Any]
 WAIT = "If you went through security, how long was the wait?"
-FOLDS = 5
+STOPS = ("stop", "maybe-stop")
 
 
-def synthesize(kind: str, inquiries: Iterable[tuple[str, Sequence[str]]]) -> list[Row]:
+def read_rows(path: Path) -> list[Row]:
+    return [json.loads(line) for line in path.read_bytes().splitlines()]
+
+
+def run(kind: str, inquiries: Iterable[Row]) -> list[Row]:
     with TemporaryDirectory() as folder:
         path = Path(folder, "replies.jsonl")
-        with path.open("w") as file:
-            for number, (question, texts) in enumerate(inquiries):
-                replies = [{"author": f"u{n}", "text": text} for n, text in enumerate(texts)]
-                row = {"id": str(number), "question": question, "replies": replies}
-                print(json.dumps(row), file=file)
+        lines = (json.dumps({**row, "id": str(number)}) for number, row in enumerate(inquiries))
+        path.write_text("\n".join(lines))
         command = [sys.executable, "-m", "askbot", "synthesize", path, "--kind", kind, "--json"]
         return [json.loads(line) for line in subprocess.check_output(command).splitlines()]
 
 
+def synthesize(kind: str, inquiries: Iterable[tuple[str, Sequence[str]]]) -> list[Row]:
+    rows = (
+        {"question": q, "replies": [{"text": text} for text in texts]} for q, texts in inquiries
+    )
+    return run(kind, rows)
+
+
+def read_replies(kind: str, rows: Sequence[Row], question: str = "") -> list[Row]:
+    """The value and intent of each row's `reply`."""
+    inquiries = ({"question": question, **row, "replies": [{"text": row["reply"]}]} for row in rows)
+    return [answer["replies"][0] for answer in run(kind, inquiries)]
+
+
 def read_each(kind: str, rows: Sequence[Row], question: str = "") -> list[Any]:
-    answers = synthesize(kind, ((row.get("question", question), [row["reply"]]) for row in rows))
-    return [answer["replies"][0]["value"] for answer in answers]
+    return [reply["value"] for reply in read_replies(kind, rows, question)]
+
+
+def is_right(value: Any, right: Any) -> bool:
+    """`right` is true for any text, and a pair for a range."""
+    if isinstance(right, list):
+        return bool(right[0] <= value <= right[1])
+    if isinstance(value, float) and not isinstance(right, str):
+        return math.isclose(value, right, rel_tol=0.01)
+    return right is True or value == right
+
+
+def role_counts(folder: Path) -> Counter[str]:
+    by_kind = defaultdict(list)
+    for row in read_rows(folder / "roles.jsonl"):
+        by_kind[row["kind"]].append(row)
+    counts: Counter[str] = Counter()
+    for kind, rows in by_kind.items():
+        for row, read in zip(rows, read_replies(kind, rows), strict=True):
+            valued, answer = read["value"] is not None, row["role"] == "answer"
+            counts["answers" if answer else "non-answers"] += 1
+            if valued and answer:
+                counts["right" if is_right(read["value"], row["right"]) else "wrong"] += 1
+            counts["non-answers given a value"] += valued and not answer
+            counts["stops missed"] += row["role"] == "stop" and read["intent"] not in STOPS
+            counts["false stops"] += row["role"] != "stop" and read["intent"] == "stop"
+            counts["needless queries"] += row["role"] != "stop" and read["intent"] == "maybe-stop"
+    return counts
+
+
+def roles(folder: Path) -> str:
+    return ", ".join(f"{name} {number}" for name, number in sorted(role_counts(folder).items()))
 
 
 def durations(folder: Path) -> str:
@@ -61,44 +98,26 @@ def wait_times(folder: Path) -> str:
     return f"{right} of {len(rows)}"
 
 
+def _given_and_right(kind: str, rows: Sequence[Row], question: str = "") -> str:
+    values = read_each(kind, rows, question)
+    given = [value == row["label"] for row, value in zip(rows, values, strict=True) if value]
+    return (
+        f"a value for {len(given) / len(rows):.1%} of {len(rows)}, {mean(given):.1%} of them right"
+    )
+
+
 def yes_no(folder: Path) -> str:
-    figures = []
-    for name in ("twitter-dev", "circa"):
-        rows = read_rows(folder / f"yes-no-{name}.jsonl")
-        labels = [row["label"] for row in rows]
-        values = [value or "unknown" for value in read_each("yes-no", rows)]
-        read = [a == b for a, b in zip(values, labels, strict=True) if a != "unknown"]
-        figures.append(
-            f"{name}: macro-F1 {f1_score(labels, values, average='macro'):.3f}, "
-            f"{len(read) / len(rows):.0%} read, {mean(read):.0%} of those right"
-        )
-    return "; ".join(figures)
+    return _given_and_right("yes-no", read_rows(folder / "yes-no-twitter-dev.jsonl"))
 
 
-class Refitted(Opinion):
-    """The shipped weights have seen every row, so each fold is read with weights of its own."""
-
-    weights: Path
-
-    def read(self, text: str, question: Question) -> Reading | None:
-        return Reading(sentiment(text, self.weights))
+def indirect(folder: Path) -> str:
+    return _given_and_right("yes-no", read_rows(folder / "yes-no-circa.jsonl")[::20])
 
 
-def sentiments(folder: Path) -> str:
+def sentiment(folder: Path) -> str:
+    """The last tenth, which the reader was calibrated on but not trained on."""
     rows = read_rows(folder / "sentiment.jsonl")
-    question = Question("q", "What do you think?")
-    labels, values = [], []
-    with TemporaryDirectory() as scratch:
-        for fold in range(FOLDS):
-            kind = Refitted(weights=Path(scratch, f"{fold}.npz"))
-            start, end = (len(rows) * edge // FOLDS for edge in (fold, fold + 1))
-            train_sentiment(rows[:start] + rows[end:], kind.weights)
-            for row in rows[start:end]:
-                reading = understand(row["reply"], question, kind).reading
-                labels.append(row["label"])
-                values.append(reading.value if reading else "none")
-    recall = recall_score(labels, values, labels=sorted(set(labels)), average="macro")
-    return f"macro-recall {recall:.3f} out of fold; {values.count('none')} rows gave no value"
+    return _given_and_right("opinion", rows[len(rows) * 9 // 10 :], "What do you think of it?")
 
 
 def rouge_1(summary: str, reference: str) -> float:
@@ -116,24 +135,21 @@ def opinions(folder: Path) -> str:
         mean(rouge_1(answer["summary"], gold) for gold in row["gold"])
         for row, answer in zip(rows, synthesize("opinion", asked), strict=True)
     ]
-    return (
-        f"ROUGE-1 {mean(scores):.3f}; {mean(scores[::2]):.3f} on the topics used for tuning, "
-        f"{mean(scores[1::2]):.3f} on the others"
-    )
+    return f"ROUGE-1 {mean(scores):.3f}"
 
 
-def useful(folder: Path) -> str:
-    rows = read_rows(folder / "useful-test.jsonl")
-    pairs = [
-        (r["useful"], v is not None) for r, v in zip(rows, read_each("text", rows), strict=True)
-    ]
-    labels, kept = zip(*pairs, strict=True)
-    recall, accuracy = recall_score(labels, kept), accuracy_score(labels, kept)
-    return f"{recall:.1%} of useful replies kept; accuracy {accuracy:.2f}"
+def accepted(folder: Path) -> str:
+    rows = read_rows(folder / "accepted.jsonl")
+    whole = 0
+    for row, answer in zip(rows, run("text", rows), strict=True):
+        solution = " ".join(row["replies"][row["accepted"]]["text"].split())
+        whole += any(solution in " ".join(s["text"].split()) for s in answer["statements"])
+    return f"{whole} of {len(rows)} solutions whole"
 
 
 def main() -> None:
-    tasks = {f.__name__: f for f in (durations, wait_times, yes_no, sentiments, opinions, useful)}
+    measures = (roles, durations, wait_times, yes_no, indirect, sentiment, opinions, accepted)
+    tasks = {measure.__name__: measure for measure in measures}
     parser = parser_with_data(__doc__)
     parser.add_argument("--only", choices=tasks, action="append")
     arguments = parser.parse_args()

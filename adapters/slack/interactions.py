@@ -13,7 +13,7 @@ from askbot.contracts.records import Who
 from askbot.contracts.time import WEEK, parse_span, say_span
 from askbot.contracts.views import UNDER_WAY
 from askbot.history.slack_format import post_id
-from askbot.reading import wants_to_start, wants_to_stop
+from askbot.reading import is_stop_phrase, wants_to_start
 
 from ..connection import Json
 from . import forms, home
@@ -105,7 +105,7 @@ class Interactions:
                 return _HELP.format(self._command)
             case ["status"]:
                 return content(home.status(await self.desk.holdings(who), self._api.host.now()))
-            case words if wants_to_stop(text, "") and not (len(words) > 1 and "?" in text):
+            case _ if is_stop_phrase(text):
                 await self.desk.stop(who)
                 return f"I won't ask you anything again. To undo that: {self._command} start"
             case words if words == ["start"] or wants_to_start(text):

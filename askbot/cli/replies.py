@@ -21,17 +21,22 @@ def synthesize(
         Path, typer.Argument(metavar="FILE", help="JSON Lines: id, question, replies, [choices].")
     ],
     kind: Annotated[str, typer.Option("--kind", metavar="KIND", help=_KINDS)],
+    reader: Annotated[
+        str, typer.Option("--reader", metavar="NAME", help="A plugin's reader.")
+    ] = "built-in",
     renames: Renames = None,
     as_json: AsJson = False,
 ) -> None:
     """Read replies and combine them into answers."""
+    from askbot.config.plugins import load_answer_kind
     from askbot.offline import synthesis
 
-    for result in synthesis.synthesize(file, kind, parse_renames(renames)):
+    answers = load_answer_kind(kind, "--kind")
+    for result in synthesis.synthesize(file, answers, parse_renames(renames), reader):
         if as_json:
             print_json(_as_json(result))
         else:
-            _show(result)
+            _show(result, answers.in_words)
 
 
 def _as_json(result: "Synthesis") -> dict[str, object]:
@@ -49,9 +54,10 @@ def _as_json(result: "Synthesis") -> dict[str, object]:
     return {"id": result.question.id, **asdict(result.answer), "replies": replies}
 
 
-def _show(result: "Synthesis") -> None:
+def _show(result: "Synthesis", in_words: bool) -> None:
     say(f"{result.question.id}: {result.question.text}", "bold")
-    say(result.answer.summary)
+    if not (in_words and result.answer.statements):  # which would only repeat the summary
+        say(result.answer.summary)
     for caveat in result.answer.caveats:
         say(caveat, "yellow")
     for statement in result.answer.statements:

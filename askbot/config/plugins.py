@@ -11,15 +11,16 @@ from askbot.contracts.options import Options
 from .explain import validate
 
 if TYPE_CHECKING:
-    from askbot.contracts.answers import AnswerKind
+    from askbot.contracts.answers import AnswerKind, Reader
     from askbot.contracts.encoder import Encoder
     from askbot.contracts.strategy import Strategy, StrategySpec
 
-Group = Literal["adapters", "strategies", "answers", "encoders"]
+Group = Literal["adapters", "strategies", "answers", "readers", "encoders"]
 _NOUNS = {
     "adapters": "adapter",
     "strategies": "strategy",
     "answers": "answer kind",
+    "readers": "reader",
     "encoders": "encoder",
 }
 
@@ -63,6 +64,11 @@ def load_strategy(spec: "StrategySpec", where: str = "") -> "Strategy":
 def load_answer_kind(spec: "str | Mapping[str, Any] | AnswerKind", where: str = "") -> "AnswerKind":
     kind: AnswerKind = build_plugin("answers", spec, where)
     return kind
+
+
+def load_reader(spec: "str | Mapping[str, Any] | Reader", where: str = "") -> "Reader":
+    reader: Reader = build_plugin("readers", spec, where)
+    return reader
 
 
 def load_encoder(spec: "str | Mapping[str, Any] | Encoder", where: str = "") -> "Encoder | None":

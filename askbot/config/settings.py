@@ -244,6 +244,7 @@ class Settings(Options):
     limits: Limits = Field(default_factory=Limits)
     campaigns: dict[str, Campaign] = Field(default_factory=dict)
     requests: Requests = Field(default_factory=Requests)
+    reader: Plugin = "built-in"
     search: Search = Field(default_factory=Search)
     console: Console = Field(default_factory=Console)
 

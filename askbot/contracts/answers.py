@@ -19,7 +19,6 @@ Intent = Literal[
     "question",  # about the question that they were asked
     "request",  # a question or a need of their own
     "chatter",
-    "abuse",
     "stop",
     "maybe-stop",
     "unsure",  # the reader cannot tell
@@ -77,6 +76,22 @@ class Answer(Struct, frozen=True, kw_only=True):
     caveats: tuple[str, ...] = ()
 
 
+class Judgement(Struct, frozen=True):
+    """A reader's calibrated chances. Each mapping sums to one."""
+
+    intents: Mapping[Intent, float]
+    yes_no: Mapping[str, float]  # "yes", "no" and "neither"
+    stance: Mapping[str, float]  # "positive", "neutral" and "negative", toward what was asked about
+
+
+class Reader(Options):
+    """Judges what people say. Its fields are its options, and several threads may call it."""
+
+    @abstractmethod
+    def judge(self, text: str, question: str) -> Judgement:
+        """`question` is empty for a message that replies to none. Load any model only once."""
+
+
 class AnswerKind(Options):
     """An answer kind's fields are its options."""
 
@@ -96,6 +111,14 @@ class AnswerKind(Options):
     def read(self, text: str, question: Question) -> Reading | None:
         """The value in a cleaned reply, in time linear in its length. None beats a guess."""
 
+    def read_with(self, reader: Reader, text: str, question: Question) -> Reading | None:
+        """`read`, for a kind that needs the configured reader's judgement."""
+        return self.read(text, question)
+
+    def exact(self, text: str, question: Question) -> Reading | None:
+        """The value of a short reply that is nothing but a value. No reader sees such a reply."""
+        return None
+
     @abstractmethod
     def combine(self, voices: Sequence[Voice], question: Question) -> Answer:
         """One answer from any number of voices, none included."""
@@ -105,5 +128,5 @@ class AnswerKind(Options):
         return None
 
     def settled(self, voices: Sequence[Voice], question: Question) -> bool:
-        """Would further replies change the answer little?"""
+        """Would further replies change the answer little? Only for one fact, never a poll."""
         return False

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from askbot.config.settings import Goal, Settings
 from askbot.contracts.adapter import Adapter
-from askbot.contracts.answers import AnswerKind
+from askbot.contracts.answers import AnswerKind, Reader
 from askbot.contracts.desk import spec_name
 from askbot.contracts.errors import AskbotError, PlatformError, RetryLater
 from askbot.contracts.messages import Message
@@ -19,6 +19,7 @@ from askbot.contracts.strategy import Strategy
 from askbot.contracts.time import MINUTE, Clock
 from askbot.ledger import Ledger
 from askbot.ledger.rows import Inquiry
+from askbot.reading import BUILT_IN
 
 from .monitor.history_cache import HistoryCache
 from .monitor.watch import Watcher
@@ -60,6 +61,7 @@ class Loop:
     inline: bool = False  # models and plugins run on the event loop, not in threads
     run_campaigns: bool = True
     secrets: tuple[str, ...] = ()
+    reader: Reader = BUILT_IN
     plugins: PluginSpecs = field(default_factory=PluginSpecs)
     hung: dict[str, Event] = field(default_factory=dict)  # plugins, and whether each is back
     rehearse: Callable[[str, Message], None] | None = None  # in a dry run, in place of sending

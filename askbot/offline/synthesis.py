@@ -6,11 +6,11 @@ from typing import Any
 
 from msgspec import Struct
 
-from askbot.config.plugins import load_answer_kind
-from askbot.contracts.answers import Answer, AnswerKind, Reply
+from askbot.config.plugins import load_answer_kind, load_reader
+from askbot.contracts.answers import Answer, AnswerKind, Reader, Reply
 from askbot.contracts.records import Question
 from askbot.history.archive.files import read_records
-from askbot.reading import understand, voices
+from askbot.reading import BUILT_IN, understand, voices
 
 
 class Said(Struct, frozen=True):
@@ -37,18 +37,19 @@ def synthesize(
     path: str | Path,
     kind: str | Mapping[str, Any] | AnswerKind,
     renames: Mapping[str, str] | None = None,
+    reader: str | Mapping[str, Any] | Reader = BUILT_IN,
 ) -> Iterator[Synthesis]:
     """An answer for each inquiry in a file, in order."""
-    reader = load_answer_kind(kind, "--kind")
+    kind, reader = load_answer_kind(kind, "--kind"), load_reader(reader, "--reader")
     for gathered in read_records(Path(path), Gathered, renames):
-        yield synthesize_one(gathered, reader)
+        yield synthesize_one(gathered, kind, reader)
 
 
-def synthesize_one(gathered: Gathered, kind: AnswerKind) -> Synthesis:
+def synthesize_one(gathered: Gathered, kind: AnswerKind, reader: Reader = BUILT_IN) -> Synthesis:
     question = Question(gathered.id, gathered.question, choices=gathered.choices)
     replies = []
     for number, said in enumerate(gathered.replies, 1):
-        read = understand(said.text or "", question, kind)
+        read = understand(said.text or "", question, kind, reader=reader)
         replies.append(
             Reply(
                 id=str(number),

@@ -18,8 +18,6 @@ _RETRACTION = pattern(rf"""(?:{_OOPS} )*(?:(?:ignore|disregard|scratch|strike|fo
         |that was) (?:a different|another|the wrong) \w+|i misread(?: the question)?
     |wrong (?:airport|thread|channel|chat|window|terminal|day|place|question))(?: {_OOPS}| lol)*""")
 _APOLOGY = pattern(rf"{_OOPS}(?: {_OOPS})*")
-_CORRECTION = pattern(rf"""(?:{_OOPS} )*(?:actually|correction|edit|i meant?|make that
-    |on second thoughts?|oops|whoops|(?:i )?changed my mind|no wait|wait no|my bad|my mistake)\b""")
 
 
 def retracts(text: str, *, only: bool = False) -> bool:
@@ -44,11 +42,16 @@ def voices(replies: Sequence[Reply], question: Question, kind: AnswerKind) -> li
             if before and retracts(reply.text):
                 del heard[reply.author]
             continue
-        reading, text = reply.reading, reply.text
+        reading = reply.reading
+        text = "" if reply.intent == "stop" else reply.text  # a complaint is never quoted
         cites: tuple[str, ...] = (reply.id,)
         merged = before and kind.merge(before.reading, reading)
-        if before and merged and not (_CORRECTION.match(plain(text[:80])) or retracts(text)):
-            reading, text, cites = merged, f"{before.text}\n{text}", (*before.cites, reply.id)
+        if before and merged and not retracts(text):
+            reading, text, cites = (
+                merged,
+                f"{before.text}\n{text}".strip(),
+                (*before.cites, reply.id),
+            )
         heard[reply.author] = Voice(
             author=reply.author,
             at=reply.at,

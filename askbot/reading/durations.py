@@ -87,13 +87,14 @@ _OTHER_BEFORE = pattern(rf"""(?:\b(?:every|last|past|next|ask me in|give me|gimm
 _BARE_BEFORE = pattern(rf"""(?:^ ?(?:(?:oh|um|uh|hm+|well|ok|sorry|oops|no|yes|yeah|id|i|it|its) )*
     |\b(?:took(?: me| us)?|takes|waited(?: for)?|(?:wait|it|mine|line|queue|security|today|total)
         (?: time)?(?: was| is|:)|today|(?:through|thru|done|out|cleared) in|actually|really|now
-        |i meant?|make that|closer to|correction:?|edit:?|{HEDGE}) )(?:{HEDGE} )*[~<>≈]? ?$""")
+        |i meant?|make that|closer to|reality was
+        |correction:?|edit:?|{HEDGE}) )(?:{HEDGE} )*[~<>≈]? ?$""")
 _BARE_AFTER = pattern(r"""\+?(?:[^\w%°$€£]*$| (?:ish|or so|or less|tops|max|at|for|in|with|today
         |this|right now|now|i|maybe|total|give or take|when|to get|from|if|lol|here|just|probably|on
         |tonight|yesterday|last|plus|easy|flat)\b)""")
 _WHEN = pattern(rf"\b(?:at|by|until|till|from|there|arrived|left|came|landed)(?: {HEDGE})* $")
-_CLOCK_TIMES = pattern(r"""\b(?:line|queue|joined|arrived|got (?:in|there)|started|entered|from
-    |in)\b[a-z ]{0,20}?\b(\d\d?):(\d\d)(?: ?[ap]m)?[^\d]{0,30}?\b(?:through|thru|out|done|cleared
+_CLOCK_TIMES = pattern(r"""(?:^|\b(?:line|queue|joined|arrived|got (?:in|there)|started|entered|from
+    |in)\b[a-z ]{0,20}?)\b(\d\d?):(\d\d)(?: ?[ap]m)?[^\d]{0,30}?\b(?:through|thru|out|done|cleared
     |finished|to|until|till)\b[a-z ]{0,20}?\b(\d\d?):(\d\d)""")
 _NO_WAIT = pattern(r"""\b(?:(?:no|0|without(?: a| any)?|(?:wasnt|isnt|not)(?: even| really)? (?:a
             |any)) (?:real |actual )?(?:lines?|wait(?:ing)?|queues?|queuing|lineup)\b
@@ -122,9 +123,13 @@ def read_duration(text: str, question: str = "", bare: float = MINUTE) -> float 
         if amount.unit and not _is_other_time(amount, question.lower()):
             amounts.append(amount)
         elif not amount.unit and _is_bare_duration(amount):
-            amounts.append(replace(amount, value=amount.value * bare))
+            earlier = _UNITS.get(amounts[-1].unit, 0) if amounts else 0  # "said 5 days, took 9"
+            alike = earlier >= DAY or (earlier == HOUR and amount.value < 10)
+            amounts.append(replace(amount, value=amount.value * (earlier if alike else bare)))
     if found := pick(amounts, question):
         return round(found.value, 3)
+    if sum(not amount.denied for amount in amounts) > 1:
+        return None
     if clock := _CLOCK_TIMES.search(text):
         hours, minutes, end_hours, end_minutes = map(int, clock.groups())
         return ((end_hours - hours) * HOUR + (end_minutes - minutes) * MINUTE) % (12 * HOUR)

@@ -61,6 +61,9 @@ _TERM = pattern(rf"""(?<![a-z\d])(?P<minus>(?<![\w%])-|minus |negative )?
     (?: ?(?P<multiple>{_MULTIPLE})\b)?(?:\+| ish)?(?: ?(?:degrees?|°(?![cf])))?
     (?: ?(?P<unit>{_NAME})(?![a-z\d]))?""")
 _TO = re.compile(TO)
+_COUNTS = {"not once": "0", "once": "1", "twice": "2", "just me": "1", "only me": "1"}
+_COUNTS |= {"a single": "1", "a pair": "2", "a couple": "2", "not a single": "0"}
+_COUNT_WORD = re.compile(rf"(?<!for )(?<!at )\b(?:{'|'.join(_COUNTS)})\b(?! (?:i|we|you|the|it)\b)")
 _ASKS_PRICE = re.compile(
     r"\b(?:cost|costs|price|pay|paid|charge|fee|fare|rent|salary|spend)\b|[$€£]"
 )
@@ -80,6 +83,8 @@ def read_measure(text: str, question: str = "") -> tuple[float, str] | None:
     text, question = digits(text), question.lower()
     if not re.search(r"\d", text):
         text = re.sub(r"\ban? (?=(?:dollar|buck|euro|quid|mile)\b)", "1 ", text)
+    if "how many" in question:
+        text = _COUNT_WORD.sub(lambda word: _COUNTS[word[0]], text)
     text = re.sub(rf"\bbetween (\W?{NUMBER}k?) and ", r"\1 to ", text)
     price = bool(_ASKS_PRICE.search(question))
     amounts = [amount for amount in _amounts(text, price) if _fits(amount, question, price)]
@@ -142,6 +147,9 @@ def _term(match: re.Match[str], price: bool) -> tuple[float, str]:
 def _fits(amount: Amount, question: str, price: bool) -> bool:
     """Could this be what was asked for, and not a date, a label or a count of something else?"""
     if _NOT_A_MEASURE.match(amount.after):
+        return False
+    size = amount.unit == "in" or amount.after.startswith(('"', "”"))  # "two 27 inch screens"
+    if size and "how many" in question and "inch" not in question:
         return False
     if amount.unit:
         if _UNITS[amount.unit][0] == "time":

@@ -25,7 +25,12 @@ _NOBODY = FUNCTION_WORDS | word_set("""
     good now""")
 _PERSON = re.compile(rf"{_HANDLE}|{_NAME}")
 _LEADING_HANDLE = re.compile(rf"{_HANDLE}[,:]?\s*")
-HANDLE = re.compile(_HANDLE)
+
+
+def handles(text: str) -> tuple[str, ...]:
+    """Every handle, without its @."""
+    found = (handle[1:] for handle in re.findall(_HANDLE, text))
+    return tuple(dict.fromkeys(name for name in found if name.lower() not in _NOBODY))
 
 
 def referrals(text: str) -> tuple[str, ...]:

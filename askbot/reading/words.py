@@ -26,8 +26,9 @@ NEGATION = (
     r"|(?:do|does|did|is|was|are|were|has|have|had|ca|wo|would|could|should|ai)nt)"
 )
 
-_LINK_OR_HANDLE = re.compile(r"https?://\S+|(?<!\w)@\w[\w.-]*")
-_UNSEEN = re.compile("['’‘`´\u00ad\u200b-\u200d\u2060\ufeff]")
+_NO_WORD = re.compile(r"https?://\S+|(?<!\w)@\w[\w.-]*")  # a link or a handle
+_CUSTOM_EMOJI = re.compile(r"(?<![\w:]):[a-z][\w+-]{1,60}:(?![\w:])")
+_UNSEEN = re.compile("['’‘`´\u00ad\u200b-\u200d\u2060\ufeff\ufe0f\u20e3]")
 _WORD = re.compile(r"[^\W_]+")
 _CLAUSE_END = re.compile(r"(?<=[,;:.!?…])(?=\s)|(?<=[a-z][,;!?…])(?=[A-Za-z])|(?=\n|\s[-–]\s|—)")
 _SENTENCE = re.compile(
@@ -43,13 +44,14 @@ def pattern(source: str) -> re.Pattern[str]:
 
 
 def fold(text: str) -> str:
-    """Lower case, without apostrophes, invisible characters or fancy letters."""
-    return unicodedata.normalize("NFKC", _UNSEEN.sub("", text)).lower()
+    """Lower case, without apostrophes, invisible characters, fancy letters or custom emoji."""
+    text = _CUSTOM_EMOJI.sub(" ", _UNSEEN.sub("", text)).replace("🔟", "10")
+    return unicodedata.normalize("NFKC", text).lower()
 
 
 def plain(text: str) -> str:
     """Folded words with one space between them, and no links, handles or punctuation."""
-    return " ".join(_WORD.findall(_LINK_OR_HANDLE.sub(" ", fold(text))))
+    return " ".join(_WORD.findall(_NO_WORD.sub(" ", fold(text))))
 
 
 def clauses(text: str) -> list[str]:

@@ -1,15 +1,21 @@
 """What yes-no, choice and opinion share: shares of a few labels, and how sure they are."""
 
-from collections.abc import Sequence
+import re
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
 
 from pydantic import Field
 from scipy.special import betainc
 
-from askbot.contracts.answers import Answer, AnswerKind, Statement, Voice
+from askbot.contracts.answers import Answer, AnswerKind, Reader, Reading, Statement, Voice
 from askbot.contracts.confidence import wilson
 from askbot.contracts.records import Question
+from askbot.reading import BUILT_IN
+from askbot.reading.words import fold
 
 from .evidence import ENOUGH, NO_ANSWER, cites, marked, people, thin
+
+_EDGES = ' .!*_`"“”()'
 
 
 class Category(AnswerKind):
@@ -18,6 +24,27 @@ class Category(AnswerKind):
     def labels(self, question: Question) -> Sequence[str]:
         """Those that get a share even if nobody gives them."""
         return question.choices
+
+    def exact(self, text: str, question: Question) -> Reading | None:
+        """A label, or its number in the list, unless that number is part of some label."""
+        labels, said = self.labels(question), _bare(text)
+        named = {_bare(label): label for label in labels}
+        numbered = {str(place): label for place, label in enumerate(labels, 1)}
+        for number in re.findall(r"\d+", " ".join(labels)):
+            numbered.pop(number, None)
+        label = (numbered | named).get(said)
+        return Reading(label) if label and said else None
+
+    def read(self, text: str, question: Question) -> Reading | None:
+        return self.read_with(BUILT_IN, text, question)
+
+    def read_with(self, reader: Reader, text: str, question: Question) -> Reading | None:
+        label = self.exact(text, question)
+        return label or (self.judged(reader, text, question) if text.strip() else None)
+
+    @abstractmethod
+    def judged(self, reader: Reader, text: str, question: Question) -> Reading | None:
+        """The label that the reader is sure of, in a reply that is not exactly one."""
 
     def combine(self, voices: Sequence[Voice], question: Question) -> Answer:
         if not voices:
@@ -50,13 +77,22 @@ class Category(AnswerKind):
             caveats=caveats,
         )
 
-    def settled(self, voices: Sequence[Voice], question: Question) -> bool:
-        """The leader is clear, or the shares are known to within ten points anyway."""
-        if len(voices) < ENOUGH:
-            return False
-        camps = _camps(voices)
-        low, high = wilson(max(map(len, camps.values())), len(voices))
-        return _lead(camps) >= self.confidence or high - low <= 0.2
+
+def surest(chances: Mapping[str, float], least: float) -> Reading | None:
+    """The likeliest label, if it has at least that chance."""
+    label = max(chances, key=chances.__getitem__, default=None)
+    return Reading(label) if label and chances[label] >= least else None
+
+
+def is_clear(voices: Sequence[Voice], confidence: float) -> bool:
+    """The leader is clear, or the shares are known to within ten points anyway."""
+    camps = _camps(voices)
+    low, high = wilson(max(map(len, camps.values())), len(voices))
+    return _lead(camps) >= confidence or high - low <= 0.2
+
+
+def _bare(text: str) -> str:
+    return " ".join(re.sub(r"(?<=\w)-(?=\w)", " ", fold(text)).strip(_EDGES).split())
 
 
 def _camps(voices: Sequence[Voice]) -> dict[str, list[Voice]]:

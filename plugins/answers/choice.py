@@ -2,33 +2,27 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from difflib import get_close_matches
 
-from askbot.contracts.answers import Answer, Reading, Voice
+from askbot.contracts.answers import Answer, Reader, Reading, Voice
 from askbot.contracts.records import Question
-from askbot.reading.sentiment import valence
-from askbot.reading.words import FUNCTION_WORDS, MAX_READ, NEGATION, clauses, fold, pattern, stem
+from askbot.reading.model import about_choice
+from askbot.reading.words import FUNCTION_WORDS, NEGATION, clauses, fold, pattern, plain, stem
 
-from .category import Category
+from .category import Category, surest
 
+SURE = 0.7
+SURE_UNNAMED = 0.9  # of a choice that the reply only hints at
+_LEAD = 0.3  # over the next choice
+_MOST_JUDGED = 5  # each costs a call of the reader
+_SEARCHED = 600  # characters
 _WORD = re.compile(r"[^\W_]+[+#]{0,2}")
-_AFTER_A_LETTER = FUNCTION_WORDS | {"please"}
 _ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth"]
 _BY_PLACE = pattern(rf"""(?:(?:id|i|would|ill|go|with|for|pick|choose|vote|say|prefer|take
         |definitely|probably|the) )*(?:(?:option|number|choice|no) )?(?:(?P<number>\d\d?)(?:st
         |nd|rd|th)?|(?P<letter>[a-h])|(?P<word>{"|".join(_ORDINALS)}|former|latter|last))
     (?: (?:one|option|choice|please|for me|for sure))*""")
-_AGAINST = pattern(rf"""\b(?:(?!no )(?:{NEGATION})|^no|over|than|instead of|except|anything but
-    |avoid|skip|used to|(?:switched|moved|migrated|away) (?:from|off)|beats|ditched
-    |dropped)\b(?: (?!to\b)\w+| to (?=be|use|like)\w+){{0,3}} ?$""")
-_FAILS = pattern(
-    rf""" ?(?:(?:is|was|would|will|does) )?(?:{NEGATION}(?! bad| (?:a )?(?:doubt|question|contest))
-        |too|out)\b"""
-)
-_FOR = re.compile(
-    r"\b(?:prefer|pick|choose|vote|go with|rather|best|better|wins|definitely|now|actually)\b"
-)
 
 
 class Choice(Category):
@@ -42,18 +36,30 @@ class Choice(Category):
     def labels(self, question: Question) -> Sequence[str]:
         return question.choices or self.choices or _offered(question.text)
 
-    def read(self, text: str, question: Question) -> Reading | None:
+    def exact(self, text: str, question: Question) -> Reading | None:
         choices = self.labels(question)
-        parts = [_WORD.findall(fold(part)) for part in _halves(text[:MAX_READ])]
-        names = _names(choices)
-        merits: dict[str, int] = {}
-        for words in parts:
-            for choice, before, after in _mentions(words, names):
-                merits[choice] = _merit(before, after, "prefer" in words)
-        if not merits:
-            return _by_place(parts, choices)
-        best = [choice for choice, merit in merits.items() if merit == max(merits.values()) > 0]
-        return Reading(best[0]) if len(best) == 1 else None
+        if reading := super().exact(text, question):
+            return reading
+        return None if _named(text, choices)[1] else _by_place(text, choices)
+
+    def judged(self, reader: Reader, text: str, question: Question) -> Reading | None:
+        """Ask the reader, of each choice that the reply names, whether it is a vote for that."""
+        choices = self.labels(question)
+        text, named = _named(text, choices)
+        if not named and (reading := _by_place(clauses(text)[0], choices)):
+            return reading
+        if len(named) == 1 and len(_WORD.findall(text)) <= len(_WORD.findall(named[0])):
+            return Reading(named[0]) if not re.search(rf"\b{NEGATION}\b", fold(text)) else None
+        for candidates, least in ((named, SURE), (choices, SURE_UNNAMED)):
+            if 0 < len(candidates) <= _MOST_JUDGED:
+                chances = {
+                    choice: reader.judge(text, about_choice(question.text, choice)).yes_no["yes"]
+                    for choice in candidates
+                }
+                runner_up = sorted([0.0, *chances.values()])[-2]
+                if reading := surest(chances, max(least, runner_up + _LEAD)):
+                    return reading
+        return None
 
     def combine(self, voices: Sequence[Voice], question: Question) -> Answer:
         if not voices and not self.labels(question):
@@ -76,65 +82,47 @@ def _offered(question: str) -> tuple[str, ...]:
     return (*listed, " ".join(match[2].removeprefix("the ").split()[:1]))
 
 
-def _halves(text: str) -> list[str]:
-    return [half for part in clauses(text) for half in re.split(r"(?<!anything) but ", part)]
-
-
-def _names(choices: Sequence[str]) -> dict[tuple[str, ...], str]:
-    """Each choice by its whole name, and by any word of it that no other choice has."""
-    spelt = {choice: tuple(map(stem, _WORD.findall(fold(choice)))) for choice in choices}
-    uses = Counter(word for words in spelt.values() for word in set(words))
-    partial: dict[tuple[str, ...], str] = {
-        (word,): choice
-        for choice, words in spelt.items()
-        for word in words
-        if uses[word] == 1 and word not in FUNCTION_WORDS and not re.fullmatch(NEGATION, word)
+def _named(text: str, choices: Sequence[str]) -> tuple[str, list[str]]:
+    """The text with `weds` and `postgress` spelt as in the choices; and the choices it names."""
+    words = {choice: set(_WORD.findall(fold(choice))) for choice in choices}
+    uses = Counter(word for own in words.values() for word in own)
+    telling = {
+        word: choice
+        for choice, own in words.items()
+        for word in sorted(own)
+        if uses[word] == 1 and (len(own) == 1 or not _is_common(word))
     }
-    return partial | {words: choice for choice, words in spelt.items() if words}
+    named: dict[str, None] = {}
+
+    def respell(match: re.Match[str]) -> str:
+        if word := _meant(fold(match[0]), list(telling)):
+            named[telling[word]] = None
+        return word or match[0]
+
+    respelt = _WORD.sub(respell, text[:_SEARCHED].replace("’", "").replace("'", ""))
+    return respelt + text[_SEARCHED:], list(named)
 
 
-def _mentions(
-    words: list[str], names: dict[tuple[str, ...], str]
-) -> Iterator[tuple[str, str, str]]:
-    """Each choice that a clause names, with the words before and after it."""
-    long = [name[0] for name in names if len(name) == 1 and len(name[0]) > 4]
-    stems = [_nearest(stem(word), long) for word in words]
-    lengths = sorted({len(name) for name in names}, reverse=True)
-    start = place = 0
-    while place < len(words):
-        size = next((n for n in lengths if tuple(stems[place : place + n]) in names), 0)
-        after = words[place + size : place + size + 4]
-        article = words[place] == "a" and size == 1 and after and after[0] not in _AFTER_A_LETTER
-        if size and not article:
-            before = words[max(start, place - 8) : place]
-            yield names[tuple(stems[place : place + size])], " ".join(before), " ".join(after)
-            start = place + size
-        place += size or 1
+def _is_common(word: str) -> bool:
+    return word in FUNCTION_WORDS or bool(re.fullmatch(NEGATION, word))
 
 
-def _nearest(word: str, names: list[str]) -> str:
-    """`postgres` for `postgresql`, and `wendesday` for `wednesday`."""
-    if len(word) < 4 or word in names or word in FUNCTION_WORDS:
+def _meant(word: str, names: list[str]) -> str | None:
+    """The one name that a word is, inflects, abbreviates or misspells."""
+    if word in names:
         return word
-    alike = [name for name in names if name[0] == word[0]]
-    begun = [name for name in alike if name.startswith(word)]
-    near = begun if len(begun) == 1 else get_close_matches(word[:30], alike, 1, 0.84)
-    return near[0] if near else word
+    if len(word) < 3 or _is_common(word):
+        return None
+    alike = [name for name in names if name[0] == word[0] and name.isalpha()]
+    short = word.removesuffix("s") if len(word) > 3 else word
+    begun = [name for name in alike if name.startswith(short) or stem(name) == stem(word)]
+    near = begun or get_close_matches(word[:30], [n for n in alike if len(n) > 4], 1, 0.8)
+    return near[0] if len(near) == 1 else None
 
 
-def _merit(before: str, after: str, preferred: bool) -> int:
-    """Below zero if the choice is turned down. `preferred` is for `I prefer X to Y`."""
-    compared = re.search(r"\b(?:over|than|beats|instead)\b", after)
-    nearby = before.split()[-2:] + ([] if compared else after.split()[:3])
-    disliked = sum(map(valence, nearby)) < -1.5 and not re.search(r"\b(?:no|not)\b", after)
-    if _AGAINST.search(before) or _FAILS.match(after) or disliked or (before == "to" and preferred):
-        return -1
-    return 1 + bool(_FOR.search(f"{before} {after}"))
-
-
-def _by_place(parts: list[list[str]], choices: Sequence[str]) -> Reading | None:
-    """`2`, `option B`, `the last one`."""
-    match = next(filter(None, (_BY_PLACE.fullmatch(" ".join(words)) for words in parts[:2])), None)
+def _by_place(text: str, choices: Sequence[str]) -> Reading | None:
+    """`number 2`, `option B`, `the last one`. `+1` agrees with something, and is no place."""
+    match = None if re.match(r"\W*[+-]", text) else _BY_PLACE.fullmatch(plain(text))
     if not match or (match["number"] and any(re.search(r"\d", choice) for choice in choices)):
         return None
     places = {"former": 1, "latter": len(choices), "last": len(choices)}

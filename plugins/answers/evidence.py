@@ -35,8 +35,3 @@ def marked(voices: Sequence[Voice]) -> str:
 
 def thin(voices: Sequence[Voice]) -> tuple[str, ...]:
     return (TOO_FEW,) if len(voices) < ENOUGH else ()
-
-
-def quoting(words: str, voices: Sequence[Voice]) -> str:
-    """A summary in people's own words, which owns up if they were few."""
-    return f"From {source(voices)}: {words}" if len(voices) < ENOUGH else words

@@ -1,85 +1,68 @@
-"""What people think of something: the balance, and the main points for and against."""
+"""What people think of something: the balance, and typical replies on each side, whole."""
 
-import re
+from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 
 from msgspec.structs import replace
 
-from askbot.contracts.answers import Answer, Reading, Voice
+from askbot.contracts.answers import Answer, Reader, Reading, Statement, Voice
 from askbot.contracts.records import Question
-from askbot.reading.sentiment import sentiment
-from askbot.reading.words import MAX_READ, NEGATION, plain, sentences, terms
+from askbot.reading.words import MAX_READ, terms
 
-from .category import Category
-from .evidence import quoting
-from .gist import gist
-from .points import Point, gather, joined, split
+from .category import Category, surest
 
-_POINTS_A_SIDE = 3
-_SIDES = {"positive": "For: ", "negative": "Against: "}
-_NEXT_CLAIM = re.compile(
-    r"(?:[,;] {1,3}(?:and |but )?| and | but |(?<=\S) {2,3})(?=(?:[Tt]he|it|I|we) )"
-)
-_VERB = re.compile(r"\b(?:is|are|was|were|its|has|have|had|i|we|loved?|liked?|gets?|works?)\b")
-_GOVERNS = re.compile(
-    rf"\b(?:{NEGATION} (?:think|say|believe)|if|when|unless|wish|said|says|claims?|told|hoped)\b"
-)
-_LOWER_START = re.compile(r"^[a-z]+(?= )")
-_CONNECTIVE = re.compile(r"^[ ,;]*(?:(?:and|but|also|however|plus|overall|anyway)\b[ ,]+)?", re.I)
+SURE = 0.7
+_SIDES = {"positive": "For: ", "negative": "Against: ", "neutral": "Neutral: "}
+_QUOTED_A_SIDE = 3
+_QUOTED_IN_SUMMARY = 2
+_SUMMARY_QUOTE = 140  # characters; a longer reply is left to the statements
+_IDEAL_WORDS = 16
+
+_terms = lru_cache(maxsize=4096)(terms)  # the loop combines again after every reply
 
 
 class Opinion(Category):
+    def options(self, question: Question) -> Sequence[str]:
+        return ("Positive", "Neutral", "Negative")
+
     def labels(self, question: Question) -> Sequence[str]:
         return ("positive", "neutral", "negative")
 
-    def read(self, text: str, question: Question) -> Reading | None:
-        return Reading(sentiment(text[:MAX_READ])) if text.strip() else None
+    def judged(self, reader: Reader, text: str, question: Question) -> Reading | None:
+        return surest(reader.judge(text, question.text).stance, SURE)
 
     def merge(self, earlier: Reading, later: Reading) -> Reading:
         return earlier if later.value == "neutral" else later
 
     def combine(self, voices: Sequence[Voice], question: Question) -> Answer:
         balance = super().combine(voices, question)
-        said = [claim for voice in voices for claim in split(voice, _claims(voice.text))]
-        if not said:
+        if not voices:
             return balance
-        subject = terms(f"{question.text[:1000]} {question.subject}")
-        pair, typical = gist(said)
-        # A reply of one claim keeps its stored reading, which an operator may have corrected.
-        sides = [
-            sentiment(claim.text)
-            if len(_claims(claim.voice.text)) > 1
-            else claim.voice.reading.value
-            for claim in typical
-        ]
+        typical = _most_typical_first(
+            [voice for voice in voices if voice.text and not self.exact(voice.text, question)]
+        )
         statements = list(balance.statements)
-        shown = set()
         for side, prefix in _SIDES.items():
-            claims = (claim for claim, its in zip(typical, sides, strict=True) if its == side)
-            points = sorted(gather(claims, 20, subject), key=lambda point: -len(point.voices))
-            statements += [point.statement(prefix) for point in points[:_POINTS_A_SIDE]]
-            shown |= {claim.text for point in points[:_POINTS_A_SIDE] for claim in point.alike}
-        quoted = [Point(claim, [claim]) for claim in pair]
-        statements += [
-            point.statement("Also: ") for point in quoted if point.lead.text not in shown
-        ]
+            quoted = [voice for voice in typical if voice.reading.value == side][:_QUOTED_A_SIDE]
+            statements += [Statement(prefix + voice.text, voice.cites) for voice in quoted]
+        short = (v.text for v in typical if len(v.text) <= _SUMMARY_QUOTE and "\n" not in v.text)
+        quotes = [f"“{text}”" for text in dict.fromkeys(short)][:_QUOTED_IN_SUMMARY]
         lean = balance.shares["positive"] - balance.shares["negative"]
         return replace(
             balance,
             value=balance.value or ("positive" if lean > 0 else "negative" if lean else "neutral"),
-            summary=quoting(joined(quoted), voices),
+            summary=" ".join([balance.summary, *quotes]),
             statements=tuple(statements),
         )
 
 
-@lru_cache(maxsize=4096)
-def _claims(text: str) -> tuple[str, ...]:
-    """Sentences, cut where one complete claim follows another: `X is big and the Y is loud`."""
-    claims: list[str] = []
-    for sentence in sentences(text[:MAX_READ]):
-        pieces = _NEXT_CLAIM.split(sentence)
-        whole = all(_VERB.search(plain(piece)) for piece in pieces)
-        claims += pieces if whole and not _GOVERNS.search(plain(sentence)) else [sentence]
-    trimmed = (_CONNECTIVE.sub("", claim).rstrip(" ,;") for claim in claims)
-    return tuple(_LOWER_START.sub(lambda word: word[0].title(), c) for c in trimmed if c.strip())
+def _most_typical_first(voices: list[Voice]) -> list[Voice]:
+    """A typical reply is short, and made of words that the others use too."""
+    users = Counter(term for voice in voices for term in _terms(voice.text[:MAX_READ]))
+
+    def typicality(voice: Voice) -> float:
+        shared = sum(users[term] ** 0.5 for term in _terms(voice.text[:MAX_READ]))
+        return float(shared / (len(voice.text.split()) + _IDEAL_WORDS))
+
+    return sorted(voices, key=typicality, reverse=True)

@@ -9,11 +9,12 @@ from statistics import median_high, median_low
 from msgspec.structs import replace
 from pydantic import Field
 
-from askbot.contracts.answers import Answer, AnswerKind, Statement, Voice
+from askbot.contracts.answers import Answer, AnswerKind, Reading, Statement, Voice
 from askbot.contracts.options import Span
 from askbot.contracts.records import Question
 from askbot.contracts.time import DAY
 from askbot.contracts.wording import count
+from askbot.reading.numbers import is_bare_amount
 
 from .estimate import Estimate, estimate, recency
 from .evidence import ENOUGH, NO_ANSWER, TOO_FEW, cites, marked, source, thin
@@ -32,6 +33,9 @@ class Quantity(AnswerKind):
     @abstractmethod
     def say(self, value: float, unit: str) -> str:
         """A value in words."""
+
+    def exact(self, text: str, question: Question) -> Reading | None:
+        return self.read(text, question) if is_bare_amount(text) else None
 
     def measure(
         self, voices: Sequence[Voice], question: Question

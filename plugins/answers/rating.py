@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import compress
 
 from pydantic import Field
 
@@ -14,7 +13,7 @@ from askbot.contracts.time import DAY
 from askbot.reading.numbers import NUMBER, TO, Amount, digits, pick
 from askbot.reading.words import MAX_READ, pattern
 
-from .estimate import Estimate, mean_and_margin, weighted_median
+from .estimate import Estimate, mean_and_margin
 from .quantity import Quantity
 
 _SCALE = pattern(
@@ -26,7 +25,9 @@ _SCORE = pattern(rf"""(?<![a-z$€£/:-])(?P<low>{NUMBER})
 _ITS_OWN_SCALE = pattern(r"\bon a scale (?:of|from) [01] ?(?:-|to) ?(\d{1,3})\b")
 _NOTHING_COUNTED = pattern(r"""\W*$| (?:i|for|from|at|because|overall|maybe|tops|max|if|imo|easily
     |honestly|probably|it|its|the|as|on|with|in|or|tbh|now|lol|all|really|great|good|would)\b""")
-_STAR = re.compile("[⭐★🌟]|:star:")
+_BETWEEN = re.compile(r"\bbetween (\d+) and ")
+_TOP_MARKS = re.compile(r"\b(?:top|full) marks\b")
+_STAR = re.compile("[⭐★🌟]")
 
 
 class Rating(Quantity):
@@ -35,7 +36,8 @@ class Rating(Quantity):
 
     def read(self, text: str, question: Question) -> Reading | None:
         bottom, top = self._scale(question)
-        found = pick(_scores(digits(text), top), question.text)
+        said = _BETWEEN.sub(r"\1 to ", _TOP_MARKS.sub(f"{top}/{top}", digits(text)))
+        found = pick(_scores(said, top), question.text)
         if found:
             return Reading(round(found.value, 6), f"/{top}")
         stars = len(_STAR.findall(text[:MAX_READ]))
@@ -50,19 +52,19 @@ class Rating(Quantity):
         return f"/{self._scale(question)[1]}", super().measure(voices, question)[1]
 
     def estimate(self, values: list[float], weights: list[float], question: Question) -> Estimate:
-        """The mean, since a median of whole stars is coarse. One lone dissenter is left out."""
+        """The mean, since a median of whole stars is coarse. Every score on the scale counts."""
+        kept = (True,) * len(values)
         if len(values) == 1:
-            return Estimate(values[0], None, (True,))
+            return Estimate(values[0], None, kept)
         bottom, top = self._scale(question)
-        centre = weighted_median(values, weights)
-        kept = [abs(value - centre) <= (top - bottom) * 0.55 for value in values]
-        if kept.count(False) > 1 or len(values) < 4:  # two are a camp, and count
-            kept = [True] * len(values)
-        scores, shares = list(compress(values, kept)), list(compress(weights, kept))
-        mean, margin = mean_and_margin(scores, shares)
-        margin = max(margin, (top - bottom) / 3 / len(scores))  # even if all agree so far
-        interval = max(mean - margin, min(bottom, *scores)), min(mean + margin, max(top, *scores))
-        return Estimate(round(mean, 6), interval, tuple(kept))
+        mean, margin = mean_and_margin(values, weights)
+        margin = max(margin, (top - bottom) / 3 / len(values))  # even if all agree so far
+        interval = max(mean - margin, min(bottom, *values)), min(mean + margin, max(top, *values))
+        return Estimate(round(mean, 6), interval, kept)
+
+    def settled(self, voices: Sequence[Voice], question: Question) -> bool:
+        """A poll never stops early: the first to reply do not speak for the rest."""
+        return False
 
     def yardstick(self, value: float, question: Question) -> float:
         bottom, top = self._scale(question)

@@ -214,7 +214,7 @@ async def test_a_late_reply_in_another_language_reaches_the_requester(stage, cha
     [
         ("How do I report a problem with my manager?", False),
         ("What is the error?", True),
-        ("How do I see those certificates?", True),
+        ("Do you mean those certificates on the brokers?", True),
     ],
 )
 async def test_a_persons_own_question_is_not_relayed_as_one_back(stage, slack, words, relayed):

@@ -130,7 +130,7 @@ async def test_chatter_after_expiry_does_not_undo_an_answer(stage, kind):
     await stage.start(waits(answer=kind, want=1, call=True))
     x.post("ann", "@askbot At the airport, JFK again", to_bot=True)
     await stage.wait()
-    x.reply(x.asks[0], "I love the new zeppelin lounge, it is great.")
+    x.reply(x.asks[0], "The wait was really short, I loved the new zeppelin lane.")
     await later(stage, "2d")
     x.reply(x.sent_as("call")[0], "lol", author="bob")
     await stage.wait()

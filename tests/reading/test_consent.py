@@ -1,13 +1,9 @@
-"""The two lists are model-written."""
-
-from pathlib import Path
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from askbot.contracts.messages import START_PHRASE, STOP_PHRASE
-from askbot.reading import wants_to_start, wants_to_stop
+from askbot.reading import is_stop_phrase, wants_to_start
 
 ASKED = (
     "@ann I'm a bot asking for the travel desk. How long was the wait at JFK?\n"
@@ -15,16 +11,23 @@ ASKED = (
 )
 
 
-def lines(name):
-    return Path(__file__).with_name(name).read_text(encoding="utf-8").splitlines()
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("STOP", "@askbot stop.", "*stop*", "please stop :pray:", "🛑", ":octagonal_sign:"),
+        *("unsubscribe :slightly_smiling_face:", "opt-out please", "stop :party-parrot:"),
+        "stop\n\nSent from my iPhone",
+    ],
+)
+def test_a_bare_stop_word_is_a_stop(text):
+    assert is_stop_phrase(text, ASKED)
 
 
-def test_stop_requests_are_caught():
-    assert [text for text in lines("stops.txt") if not wants_to_stop(text, ASKED)] == []
-
-
-def test_look_alikes_are_not():
-    assert [text for text in lines("look_alikes.txt") if wants_to_stop(text, ASKED)] == []
+@pytest.mark.parametrize(
+    "text", ["cancel", "stop the broker first", "non-stop", "don't stop", f"~{STOP_PHRASE}~ 5 min"]
+)
+def test_the_fixed_rules_leave_other_wording_to_the_reader(text):
+    assert not is_stop_phrase(text, ASKED)
 
 
 @given(st.data(), st.sampled_from(["", "@askbot ", "@askbot: ", '"', "`", "**"]))
@@ -34,7 +37,7 @@ def test_the_advertised_phrases_work_in_any_case_and_punctuation(data, opening):
         gaps = st.sampled_from([" ", ", ", ". ", "  ", "\n", "-", "! ", "\u00a0"])
         return opening + "".join(data.draw(cases)(w) + data.draw(gaps) for w in phrase.split())
 
-    assert wants_to_stop(typed(STOP_PHRASE), ASKED)
+    assert is_stop_phrase(typed(STOP_PHRASE), ASKED)
     assert wants_to_start(typed(START_PHRASE))
 
 
@@ -51,7 +54,7 @@ def test_the_advertised_phrases_work_in_any_case_and_punctuation(data, opening):
     ids=range(6),
 )
 def test_the_phrase_is_heard_wherever_it_stands(text):
-    assert wants_to_stop(text, ASKED)
+    assert is_stop_phrase(text, ASKED)
 
 
 @pytest.mark.parametrize(
@@ -65,8 +68,8 @@ def test_the_phrase_is_heard_wherever_it_stands(text):
     ],
 )
 def test_quoting_the_ask_is_no_stop(quote):
-    assert not wants_to_stop(f"{quote}\n20 minutes", ASKED)
-    assert not wants_to_stop(quote, ASKED)
+    assert not is_stop_phrase(f"{quote}\n20 minutes", ASKED)
+    assert not is_stop_phrase(quote, ASKED)
 
 
 @pytest.mark.parametrize(

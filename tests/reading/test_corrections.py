@@ -10,7 +10,8 @@ DURATION, TEXT = load_answer_kind("duration"), load_answer_kind("text")
 
 
 def said(kind, *texts):
-    read = (understand(text, QUESTION, kind) for text in texts)
+    question = Question("q", "How do I renew the certificates?") if kind is TEXT else QUESTION
+    read = (understand(text, question, kind) for text in texts)
     return [
         Reply(id=f"r{n}", author="ann", at=n, text=r.text, intent=r.intent, reading=r.reading)
         for n, r in enumerate(read)
@@ -32,11 +33,13 @@ def test_a_retraction_removes_the_voice_until_they_answer_again():
     assert heard(DURATION, said(DURATION, "10 min", "scratch that", "5 min")) == [(300, ("r2",))]
 
 
-def test_advice_adds_up_unless_it_is_corrected():
+def test_advice_adds_up_unless_it_is_taken_back():
     both = said(TEXT, "Use Vault", "Ignore that warning it prints")
     assert heard(TEXT, both) == [("Use Vault\nIgnore that warning it prints", ("r0", "r1"))]
     corrected = said(TEXT, "Use Vault", "Actually, use certbot")
-    assert heard(TEXT, corrected) == [("Actually, use certbot", ("r1",))]
+    assert heard(TEXT, corrected) == [("Use Vault\nActually, use certbot", ("r0", "r1"))]
+    replaced = said(TEXT, "Use Vault", "Scratch that. Use certbot")
+    assert heard(TEXT, replaced) == [("Scratch that. Use certbot", ("r1",))]
 
 
 def test_an_edit_replaces_its_original():

@@ -16,7 +16,7 @@ from askbot.loop.context import Loop, log
 from askbot.loop.inquiry import requests
 from askbot.loop.monitor.store import refresh_profiles
 from askbot.loop.privacy import consent
-from askbot.reading import Understood, understand, wants_to_start, wants_to_stop
+from askbot.reading import Understood, classify, understand, wants_to_start
 
 from . import conversation
 from .matching import Target, find_target, is_question
@@ -70,13 +70,15 @@ async def _understand(loop: Loop, reply: Incoming, target: Target) -> Understood
         try:
             kind, mentions = loop.kind(inquiry), reply.post.mentions
             return await loop.compute(
-                lambda: understand(text, inquiry.question, kind, asked=asked, mentions=mentions),
+                lambda: understand(
+                    text, inquiry.question, kind, asked=asked, mentions=mentions, reader=loop.reader
+                ),
                 inquiry.brief.answer,
             )
         except Exception as error:
             loop.on_fault(error)
             log.error("reply %d is kept, but could not be read: %s", reply.id, loop.describe(error))
-    if wants_to_stop(text, asked):
+    if await loop.compute(lambda: classify(text, asked, reader=loop.reader)) == "stop":
         return Understood(intent="stop", text=text)
     asks = target.case is None and is_question(text)
     return Understood(intent="question" if asks else "chatter", text=text)
@@ -161,7 +163,7 @@ def _file(db: Connection, loop: Loop, reply: Incoming, target: Target, heard: Un
     if ask and heard.intent == "question" and inquiry.requester:
         conversation.relay_question(db, loop, target.case, reply, ask)
     elif ask:
-        passed = False if heard.intent in ("pass", "abuse") else None
+        passed = False if heard.intent == "pass" else None
         useful = True if heard.reading or ask.useful else passed
         outbox.change(db, ask.id, replied_at=ask.replied_at or reply.at, useful=useful)
     if ask and ask.state == "drafted":

@@ -152,7 +152,10 @@ def _after_late_news(inquiry: Inquiry, progress: Progress, enough: bool) -> Move
 async def _look_first(loop: Loop, inquiry: Inquiry) -> Update:
     found, kind = await earlier.find(loop, inquiry), loop.kind(inquiry)
     read = await loop.compute(
-        lambda: [(a, post, understand(post.text, inquiry.question, kind)) for a, post in found],
+        lambda: [
+            (a, post, understand(post.text, inquiry.question, kind, reader=loop.reader))
+            for a, post in found
+        ],
         inquiry.brief.answer,
     )
     evidence = [item for item in read if item[2].reading]

@@ -38,7 +38,7 @@ def test_no_voices_give_no_value(kind):
 
 @pytest.mark.parametrize("kind", installed("answers"))
 def test_one_voice_is_said_to_be_thin(kind):
-    text = {"yes-no": "yes", "choice": "north", "opinion": "great"}.get(kind, "4")
+    text = {"yes-no": "yes", "choice": "north", "opinion": "positive"}.get(kind, "4")
     answer = combine(kind, text)
     assert answer.value is not None
     assert "only 1 person" in answer.summary
@@ -100,8 +100,9 @@ def test_units_are_converted_and_currencies_are_not():
     assert cited(price)["Left out: €400 (1 person)"] == {"r2"}
 
 
-def test_a_rating_drops_a_lone_dissenter_but_not_a_camp():
-    assert combine("rating", "5", "4", "5", "4", "1").value == 4.5
+def test_a_rating_on_the_scale_always_counts():
+    answer = combine("rating", "5", "5", "4", "5", "4", "1, I'm burned out")
+    assert (answer.value, answer.caveats) == (4, ())
     split = combine("rating", "5", "5", "5", "1", "1")
     assert split.value == pytest.approx(3.4)
     assert "disagree" in split.summary
@@ -115,11 +116,12 @@ def test_shares_come_with_their_uncertainty():
     assert combine("yes-no", "yes", "no").value is None
 
 
-def test_roundabout_replies_are_flagged_and_can_be_left_unread():
+def test_roundabout_replies_can_be_left_unread():
     question, text = Question("q", "Do you like sushi?"), "I love it, my favourite food"
-    answer = combine("yes-no", text, "yes", "yes", question=question)
-    assert answer.caveats == ("1 reply did not say yes or no outright.",)
-    assert load_answer_kind({"name": "yes-no", "infer": False}).read(text, question) is None
+    assert load_answer_kind("yes-no").read(text, question).value == "yes"
+    outright = load_answer_kind({"name": "yes-no", "infer": False})
+    assert outright.read(text, question) is None
+    assert outright.read("No, never have", question).value == "no"
 
 
 def test_volunteers_and_earlier_posts_are_marked():
@@ -129,32 +131,40 @@ def test_volunteers_and_earlier_posts_are_marked():
     assert statement.text.endswith("3 people, 1 unasked, 1 in an earlier post")
 
 
-def test_opinions_give_the_points_on_each_side_and_who_holds_them():
-    answer = combine(
-        "opinion",
-        "Love it. The desks are great but the kitchen is too noisy.",
-        "The kitchen is noisy",
-        "Great desks, lots of light",
-        "I like it a lot",
-    )
+def test_opinions_are_quoted_whole_on_their_side():
+    mixed = "Love it. The desks are great, though the kitchen is a bit noisy."
+    question = Question("q", "What do you think of the new office?")
+    texts = mixed, "I hate it, far too noisy", "Great desks, lots of light", "positive"
+    answer = combine("opinion", *texts, question=question)
     assert answer.value == "positive"
-    assert answer.summary == "The kitchen is noisy. The desks are great."
-    assert cited(answer)["For: The desks are great (2 people)"] == {"r0", "r2"}
-    assert cited(answer)["Against: The kitchen is noisy (2 people)"] == {"r0", "r1"}
+    assert answer.summary.startswith("Positive: 3 of 4 people.")
+    assert "“Great desks, lots of light”" in answer.summary
+    quoted = {text: cites for text, cites in cited(answer).items() if "%" not in text}
+    assert quoted == {
+        f"For: {mixed}": {"r0"},
+        "For: Great desks, lots of light": {"r2"},
+        "Against: I hate it, far too noisy": {"r1"},
+    }
 
 
-def test_text_drops_repeats_and_greetings_and_keeps_steps_whole():
-    steps = "The steps are:\n1. run `certs renew`\n2. wait for the sync"
-    answer = combine("text", "Hi! Restart the broker.", "Just restart the broker", steps)
-    assert answer.summary.lower().count("restart") == 1
-    assert "Hi" not in answer.summary
-    assert steps in answer.summary
-    assert set(answer.statements[0].cites) == {"r0", "r1"}
+def test_text_keeps_each_persons_words_whole_and_apart():
+    steps = "TL;DR: No, it cannot.\n1. run `certs renew`\n2. wait\n```\n  sync --all\n```"
+    texts = "Use Vault", steps, "Do not use Vault. " * 500
+    answer = combine("text", *texts)
+    assert [(s.text, s.cites) for s in answer.statements] == [
+        (text, (f"r{n}",)) for n, text in enumerate(texts)
+    ]
+    assert answer.summary.startswith(
+        f"One person said: Use Vault\n\nAnother:\n{steps}\n\nAnother: "
+    )
 
 
-def test_text_does_not_merge_what_differs():
-    assert len(combine("text", "Set the port to 80", "Set the port to 443").statements) == 2
-    assert "disagree" in combine("text", "Use Vault", "Do not use Vault").caveats[0]
+@pytest.mark.parametrize(
+    ("kind", "text"),
+    [("rating", "4"), ("choice", "north"), ("opinion", "positive"), ("text", "Use Vault")],
+)
+def test_agreement_never_ends_a_poll_early(kind, text):
+    assert not load_answer_kind(kind).settled(crowd(kind, *[text] * 30), QUESTION)
 
 
 @pytest.mark.parametrize(
@@ -162,11 +172,7 @@ def test_text_does_not_merge_what_differs():
     [
         ("duration", ["20 min", "22 min", "20 min"], ["10 min", "22 min", "40 min"]),
         ("number", ["40", "42", "41"], ["20", "42", "70"]),
-        ("rating", ["4", "4", "4"], ["2", "4", "5"]),
         ("yes-no", ["yes", "yep", "sure"], ["yes", "no", "yes"]),
-        ("choice", ["north"] * 3, ["north", "south", "east"]),
-        ("opinion", ["great", "love it", "good"], ["great", "awful", "meh"]),
-        ("text", ["Restart the broker"] * 3, ["Use Vault", "Try certbot", "Open a ticket"]),
     ],
 )
 def test_three_who_agree_settle_it(kind, agreeing, differing):
