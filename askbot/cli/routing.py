@@ -14,9 +14,11 @@ from .common import (
     Seed,
     print_json,
     print_table,
+    progress,
     read_history,
     say,
 )
+from .search import EncoderName
 
 commands = typer.Typer()
 
@@ -31,6 +33,7 @@ def route(
     top: Annotated[int, typer.Option(min=1, help="People for each question.")] = 10,
     model: ModelFile = None,
     seed: Seed = 0,
+    encoder: EncoderName = "none",
     renames: Renames = None,
     public: Public = None,
     as_json: AsJson = False,
@@ -40,9 +43,13 @@ def route(
 
     from askbot.history.archive.files import read_questions
     from askbot.offline.routing import Router
+    from askbot.offline.searching import open_encoder, prepare
 
     router, asked = Router.of(strategy, top, model, seed), read_questions(questions)
-    posts = read_history(history, renames, public)
+    chosen, posts = open_encoder(encoder), read_history(history, renames, public)
+    if chosen:
+        with progress("Indexing") as done:
+            prepare(posts, chosen, done)
     for question in asked:
         picks = router.rank(posts, question)
         if as_json:

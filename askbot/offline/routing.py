@@ -1,10 +1,8 @@
 """Whom to ask about each of some questions."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
@@ -15,8 +13,7 @@ from askbot.contracts.records import Question
 from askbot.contracts.strategy import Candidates, Pick, Situation, Strategy, StrategySpec
 from askbot.contracts.time import DAY
 from askbot.history import History
-from askbot.history.archive.files import HistorySource, load_history, read_questions
-from askbot.history.archive.reader import convert_records
+from askbot.history.archive.files import HistorySource, load_history
 from askbot.history.retrieval import match
 from askbot.models import load_any_model
 from askbot.models.routing.answering import POOL
@@ -25,13 +22,14 @@ from askbot.models.routing.expertise import find_evidence
 from askbot.models.soulier.collaboration import CollaborationModel
 
 from .model_option import ModelSource, collaborates, with_model
+from .searching import EncoderSource, Questions, as_questions, open_encoder, prepare
 
 WITHIN = DAY  # the span for which a route states the chance of a reply
 
 
 @dataclass(frozen=True)
 class Route:
-    """Whom to ask about one question, best first."""
+    """Whom to ask about one question, best first. Nobody, if nobody fits."""
 
     id: str
     people: Sequence[Pick]
@@ -39,23 +37,22 @@ class Route:
 
 def route(
     history: HistorySource,
-    questions: str | Path | Iterable[str | Question | Mapping[str, Any]],
+    questions: Questions,
     *,
     strategy: StrategySpec = "coverage",
     top: int = 10,
     model: ModelSource = None,
     seed: int = 0,
+    encoder: EncoderSource = "none",
 ) -> list[Route]:
-    """Whom to ask about each question: those in a file, or a list of records or plain texts."""
+    """Whom to ask about each question: those in a file, or a list of records or plain texts.
+
+    An encoder tells better than words alone when nobody fits, but must first embed the history.
+    """
     router = Router.of(strategy, top, model, seed)
-    if isinstance(questions, str | Path):
-        asked = read_questions(questions)
-    else:
-        if isinstance(questions, list | tuple):
-            numbered = enumerate(questions, 1)
-            questions = [Question(str(n), q) if isinstance(q, str) else q for n, q in numbered]
-        asked = list(convert_records(questions, Question))
-    posts = load_history(history)
+    asked, chosen, posts = as_questions(questions), open_encoder(encoder), load_history(history)
+    if chosen:
+        prepare(posts, chosen)
     return [Route(question.id, router.rank(posts, question)) for question in asked]
 
 

@@ -38,14 +38,16 @@ class Coverage(InWaves):
         if not len(situation.candidates):
             return []
         found = _answerers(situation)
-        among = _vouched_for(situation) | (not is_foreign(found.evidence.matches))
+        among = _vouched_for(situation) | (
+            not is_foreign(found.evidence.matches, situation.question.text)
+        )
         return list(islice(self._best_first(situation, found, found.chance, among, top), top))
 
     def choose(self, situation: Situation) -> Plan:
         found = _answerers(situation)
         gain, among = found.chance, np.ones(len(found.chance), np.bool_)
         if not situation.pool_grows:  # in a campaign, the watch rules have said who fits
-            foreign = is_foreign(found.evidence.matches)
+            foreign = is_foreign(found.evidence.matches, situation.question.text)
             fits = _vouched_for(situation) | ~(foreign | _only_asks(situation, found))
             if foreign and not fits.any():
                 return UNKNOWN

@@ -17,10 +17,13 @@ T = TypeVar("T")
 FEWEST_QUESTIONS = 30  # to learn anything from
 
 
-def fitted(history: History, moment: float, fit: Callable[[HistoryView], T]) -> T | None:
+def fitted(
+    history: History, moment: float, fit: Callable[[HistoryView], T], version: int = 0
+) -> T | None:
     """`fit` of the public posts before a cut-off; None while the history is too short.
 
-    The cut-off moves on when the history has aged by about a quarter. The result is kept till then.
+    The cut-off moves on when the history has aged by about a quarter. The result is kept till
+    then, or until the caller gives another `version`.
     """
     column = history.column
     times = column("time")[column("alive") & (column("audience") == 0)]
@@ -34,13 +37,13 @@ def fitted(history: History, moment: float, fit: Callable[[HistoryView], T]) -> 
     cutoff = moment // period * period
     size = int(np.count_nonzero(times < cutoff)).bit_length()  # so that an import refits it too
     fits = history.derived(_kept_fits)
-    if (fit, cutoff, size) not in fits:
-        fits[fit, cutoff, size] = fit(history.as_of(cutoff))
-    result: T = fits[fit, cutoff, size]
+    if (key := (fit, cutoff, size, version)) not in fits:
+        fits[key] = fit(history.as_of(cutoff))
+    result: T = fits[key]
     return result
 
 
-def _kept_fits(history: History) -> dict[tuple[object, float, int], Any]:
+def _kept_fits(history: History) -> dict[tuple[object, float, int, int], Any]:
     return {}
 
 
