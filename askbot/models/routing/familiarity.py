@@ -63,6 +63,7 @@ def _own_by_meaning(view: HistoryView) -> Floats:
     threads = _embedded_threads(view)
     threads = threads[np.argsort(times[index.opener[threads]])][-LATEST_THREADS:]
     own = np.flatnonzero(np.isin(index.opener[threads], open_questions(view)[:COMPARED]))
+    own = own[own >= FEWEST_QUESTIONS]  # the very first had nothing to be close to
     vectors = index.openings[threads]
     cosines = vectors[own] @ vectors.T
     return np.array(
