@@ -1,4 +1,13 @@
-"""The reader's training examples: the files in `replies/`, varied, and two public sets."""
+"""The reader's training examples: the files in `replies/`, varied, and two public sets.
+
+The files are model-written and model-labelled. A block is one or more lines of
+`? KIND | question | choice; choice`, then lines of `LABEL | reply`.
+
+- KIND is an answer kind; `reversed` for a yes-no question under which the labels change places;
+  `none` for messages that reply to nothing; or `any` and `any KIND` for every such question.
+- LABEL is an intent; `yes`, `no` or `depends`; a stance; `=CHOICE`; or `not-stop`.
+- In a reply, `{n}` is any number.
+"""
 
 import json
 import random
