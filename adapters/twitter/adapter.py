@@ -1,6 +1,7 @@
 """An account on X. The bot speaks only when spoken to, or to nobody in particular."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import ClassVar
 from urllib.parse import quote, urlencode
 
@@ -16,7 +17,7 @@ from askbot.contracts.wording import count
 from ..connection import Json
 from ..keywords import keywords
 from . import budget, queries, text
-from .api import Api, moment
+from .api import Api, Duplicate, moment
 from .options import TwitterOptions
 from .poller import Poller
 from .posts import (
@@ -90,8 +91,14 @@ class TwitterAdapter(Adapter):
         if any(text.urls(words)):
             price = budget.POST_WITH_URL
         await self.api.budget.afford(price, budget.TALKING)
+        create = partial(self.api.client.create_tweet, user_auth=False, **reply)
         try:
-            answer = await self.api.client.create_tweet(text=words, user_auth=False, **reply)
+            try:
+                answer = await create(text=words)
+            except Duplicate:  # a repeating campaign asks, and may answer, in the same words
+                if reply or text.weighted_length(words := _dated(words, message)) > text.LIMIT:
+                    raise
+                answer = await create(text=words)
             if "id" not in answer.get("data", {}):
                 raise OutcomeUnknown("X accepted the post without saying where it is")
         except OutcomeUnknown:
@@ -107,7 +114,11 @@ class TwitterAdapter(Adapter):
         bot = await self.api.me()
         sent = [to_post(row, bot) for row in await self._own_posts(message.created_at)]
         if not (parent := message.reply_to):
-            sent = [post for post in sent if text.without_urls(post.text) == words]
+            sent = [
+                post
+                for post in sent
+                if text.without_urls(post.text) in (words, _dated(words, message))
+            ]
         parents: list[str | None] = [parent]
         if parent and is_id(parent) and sent and all(post.reply_to != parent for post in sent):
             row = (await self.api.posts([parent])).get(parent)
@@ -226,6 +237,10 @@ class TwitterAdapter(Adapter):
     async def _others(self, rows: Sequence[Json]) -> list[Post]:
         bot = await self.api.me()
         return [to_post(row, bot) for row in rows if row["author_id"] != bot["id"]]
+
+
+def _dated(words: str, message: Message) -> str:
+    return f"{words} ({moment(message.created_at):%d %b %H:%M} UTC)"
 
 
 def _trace(row: Json, bot: str) -> Trace:

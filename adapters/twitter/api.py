@@ -54,6 +54,10 @@ class BadRequest(Refused):
     """X did not accept a parameter."""
 
 
+class Duplicate(Refused):
+    """The bot has posted the same text lately."""
+
+
 class Transport:
     """Stands in for tweepy's aiohttp session, whose host is fixed. It signs each request itself,
     since a signature covers the host."""
@@ -122,7 +126,9 @@ class Transport:
             return await throttled(self.host, endpoint, wait, reason)
         if reply.status == 400:
             return BadRequest(reason)
-        # A refused post is about that post: a duplicate, or a reply that nobody invited.
+        if "duplicate content" in said:
+            return Duplicate(reason)
+        # A refused post is about that post, such as a reply that nobody invited.
         return Refused(reason) if endpoint.startswith("POST") else AccountUnusable(reason)
 
 

@@ -72,7 +72,7 @@ async def test_a_reply_to_an_edited_post_goes_to_its_latest_version_and_is_found
 )
 async def test_a_403_is_about_the_post_unless_it_is_about_the_account(x, start, detail, kind):
     bot = await start()
-    x.fail("POST /2/tweets", lambda: problem(403, detail))
+    x.fail("POST /2/tweets", lambda: problem(403, detail), rate=1.0)
     with pytest.raises(kind, match=detail):
         await bot.send(call(x))
 
@@ -155,3 +155,13 @@ async def test_what_was_sent_is_read_back_from_the_timeline(x, driver, start):
     ]
     assert found == [("notice", None, None, call.id), ("ask", ask.to, ask.reply_to, receipt.post)]
     assert second.messages[0].receipt == receipt
+
+
+async def test_a_repeating_call_gets_the_time_added_instead_of_being_refused(x, start):
+    bot = await start()
+    for key in ("call-1", "call-2"):
+        x.clock.now += 3600
+        call = Message(key, "call", (Text("How long was the wait?"),), x.clock())
+        receipt = await bot.send(call)
+        assert await bot.adapter.find(call) == receipt
+    assert x.sent()[1].text == "How long was the wait? (15 Jan 10:00 UTC)"
