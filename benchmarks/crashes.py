@@ -9,20 +9,30 @@ from shutil import rmtree
 from tempfile import mkdtemp
 
 from tests.faults.communities import COMMUNITIES
-from tests.faults.harness import MOMENTS, Verdict, trial
+from tests.faults.harness import MOMENTS, ROLLBACKS, Verdict, trial
 
 KILLS_A_TRIAL = 5  # after more, a community has used up its limits and nothing is being sent
 
 
-async def run(kills: int, seed: int, at_once: int) -> Verdict:
+async def run(kills: int, seed: int, at_once: int, patience: float) -> Verdict:
     turns = asyncio.Semaphore(at_once)
 
     async def one(number: int) -> Verdict:
         platform = list(COMMUNITIES)[number % len(COMMUNITIES)]
         moments = random.Random(number).sample(MOMENTS, KILLS_A_TRIAL)
+        rollback = (None, *ROLLBACKS)[number // 3 % 3]
+        rival = platform == "slack" and number % 2 == 0
         async with turns:
             folder = Path(mkdtemp(prefix=f"askbot-crashes-{number}-"))
-            verdict = await trial(folder, platform, moments, number)
+            verdict = await trial(
+                folder,
+                platform,
+                moments,
+                number,
+                patience=patience,
+                rollback=rollback,
+                second_socket=rival,
+            )
         if verdict.broken:
             print(
                 f"{platform}, seed {number}: {dict(verdict.broken)}, see {folder}", file=sys.stderr
@@ -41,6 +51,7 @@ def main() -> None:
     parser.add_argument("--kills", type=int, default=200)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--at-once", type=int, default=3, help="trials that run side by side")
+    parser.add_argument("--patience", type=float, default=15, help="seconds to wait for a moment")
     verdict = asyncio.run(run(**vars(parser.parse_args())))
     print(f"kills: {verdict.kills.total()} {dict(verdict.kills)}")
     print(f"seen: {dict(verdict.seen)}")

@@ -1,10 +1,12 @@
-"""The fake Discourse and Slack behind one face, so that a scenario runs on both."""
+"""The fake Discourse, Slack and X behind one face, so that a scenario runs on each."""
 
+import asyncio
 from typing import NamedTuple
 
 from tests.fakes.discourse import FakeDiscourse
 from tests.fakes.slack import FakeSlack
 from tests.fakes.slack_blocks import shown
+from tests.fakes.twitter import FakeX
 
 QUESTION = "How long was the wait at"
 
@@ -24,8 +26,9 @@ def _subject(text):
 
 class Forum(FakeDiscourse):
     SEND, READ = "POST /posts.json", "GET /*.json"
+    CHANNEL = "general"
 
-    def keys(self):
+    def account_keys(self):
         return self.account | {"adapter": "discourse", "requests_per_minute": 6000}
 
     def join(self, handle):
@@ -40,6 +43,12 @@ class Forum(FakeDiscourse):
     async def repeat_events(self):
         """A forum is only polled, and repeats itself whenever a cursor was not stored."""
 
+    async def press_stop(self, ask):
+        return False
+
+    def texts_sent(self, kind):
+        return [post.raw for post in self.sent() if f"<!-- askbot {kind}-" in post.raw]
+
     def asks(self):
         return [
             Ask(post.topic.members[1].name, _subject(post.raw), post.at, post)
@@ -50,13 +59,14 @@ class Forum(FakeDiscourse):
 
 class Workspace(FakeSlack):
     SEND, READ = "/api/chat.postMessage", "/api/conversations.*"
+    CHANNEL = "general"
     patience = 1
 
     def __init__(self):
         super().__init__(checked=False)
         self.general = self.add_channel("general")
 
-    def keys(self):
+    def account_keys(self):
         return self.settings(adapter="slack")
 
     def join(self, handle):
@@ -75,7 +85,20 @@ class Workspace(FakeSlack):
         await self.say(ask.person, self.dm(ask.person), text, ask.place)
 
     async def repeat_events(self):
-        await self.redeliver(3)
+        events = [each for each in self.envelopes[-3:] if each[0] == "events_api"]
+        await asyncio.gather(*(self.push(*each) for each in events))
+
+    async def press_stop(self, ask):
+        """A stop that leaves no message of theirs. False unless the bot acknowledged it."""
+        return await self.command(ask.person, self.general, "stop") is not None
+
+    def texts_sent(self, kind, to=None):
+        return [
+            shown(sent)
+            for sent in self.sent()
+            if sent["metadata"]["event_payload"]["key"].startswith(f"{kind}-")
+            if to in (None, self.rooms[sent["channel"]].user)
+        ]
 
     def asks(self):
         return [
@@ -85,4 +108,43 @@ class Workspace(FakeSlack):
         ]
 
 
-COMMUNITIES = {"discourse": Forum, "slack": Workspace}
+class Timeline(FakeX):
+    """The bot may only reply to those who address it, so everyone here does."""
+
+    SEND, READ = "POST /2/tweets", "GET /2/*"
+    CHANNEL = "timeline"
+
+    def account_keys(self):
+        return self.account | {"adapter": "twitter", "daily_budget": 1000}
+
+    def join(self, handle):
+        return self.add_user(handle).id
+
+    def _handle(self, person):
+        return next(user.handle for user in self.users.values() if user.id == person)
+
+    async def chat(self, person, text):
+        self.add_post(self._handle(person), f"@askbot {text}")
+
+    async def answer(self, ask, text):
+        self.reply(ask.place, self._handle(ask.person), text)
+
+    async def repeat_events(self):
+        """X is only polled."""
+
+    async def press_stop(self, ask):
+        return False
+
+    def texts_sent(self, kind):
+        assert kind == "answer", "posts on X hold no key"
+        return [tweet.text for tweet in self.sent() if tweet.parent is None]
+
+    def asks(self):
+        return [
+            Ask(tweet.parent.author.id, _subject(tweet.text), tweet.at, tweet)
+            for tweet in self.sent()
+            if tweet.parent and QUESTION in tweet.text
+        ]
+
+
+COMMUNITIES = {"discourse": Forum, "slack": Workspace, "x": Timeline}

@@ -10,7 +10,7 @@ async def forum():
         yield forum
 
 
-@pytest.fixture(params=COMMUNITIES)
+@pytest.fixture(params=["discourse", "slack"])
 async def community(request):
     async with COMMUNITIES[request.param]() as community:
         yield community

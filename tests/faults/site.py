@@ -2,6 +2,8 @@
 
 import asyncio
 import json
+import shutil
+import sqlite3
 import sys
 import time
 from contextlib import asynccontextmanager, closing
@@ -26,6 +28,7 @@ class Site:
     def __init__(self, folder, community, database=None):
         self.folder, self.community, self.processes = folder, community, []
         self.config, self.log_file = folder / "askbot.toml", folder / "log.txt"
+        self.journal = folder / "consent-journal.jsonl"
         self.limits = {"quiet_hours": "none", "pause_at": 100}
         self.campaign = {
             "account": "main",
@@ -40,7 +43,10 @@ class Site:
             "database": database or f"sqlite:///{folder / 'askbot.db'}",
             "operator": "the travel desk",
             "console": {"listen": "none"},
-            "accounts": {"main": community.keys() | {"poll_every": "0.5s", "backfill": "0s"}},
+            "search": {"encoder": "none"},
+            "accounts": {
+                "main": community.account_keys() | {"poll_every": "0.5s", "backfill": "0s"}
+            },
             "limits": self.limits,
             "campaigns": {"wait": self.campaign},
         }
@@ -109,6 +115,23 @@ class Site:
 
     def write(self, work, *arguments):
         return self.read(work, *arguments, writes=True)
+
+    def copy_ledger(self):
+        """As a disk snapshot would, at any moment and without a word to askbot."""
+        with (
+            closing(sqlite3.connect(self.folder / "askbot.db")) as ledger,
+            closing(sqlite3.connect(self.folder / "snapshot.db")) as copy,
+        ):
+            ledger.backup(copy)
+        self._journal_then = self.journal.read_bytes() if self.journal.exists() else b""
+
+    def roll_back(self, journal_too):
+        """Put that copy back. No process may be running."""
+        for file in self.folder.glob("askbot.db*"):
+            file.unlink()
+        shutil.copy(self.folder / "snapshot.db", self.folder / "askbot.db")
+        if journal_too:
+            self.journal.write_bytes(self._journal_then)
 
     def asks(self):
         return self.read(outbox.where, "purpose", "ask")

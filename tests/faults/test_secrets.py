@@ -58,7 +58,10 @@ async def test_no_log_export_or_backup_holds_a_secret(forum, tmp_path, database_
         BrokenHook() as hook,
         Site(tmp_path, forum, database_url) as site,
     ):
-        site.settings["accounts"] |= {"team": slack.keys(), "x": x.account | {"adapter": "twitter"}}
+        site.settings["accounts"] |= {
+            "team": slack.account_keys(),
+            "x": x.account | {"adapter": "twitter"},
+        }
         site.settings["console"] = {"listen": "127.0.0.1:0", "token": CONSOLE}
         site.campaign |= {"want": 1, "deliver": [{"webhook": f"{hook.url}/{HOOK}"}]}
         echo(slack, [BOT_TOKEN, APP_TOKEN], 200)

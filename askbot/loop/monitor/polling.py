@@ -36,6 +36,8 @@ def _store_polled(
     if accounts.get(db, before.name).compare_from is not None:
         return  # a start came in mid-poll, and the ledger must be compared first
     ingest(db, loop, before.name, batch)
+    if batch.posts:
+        reconcile.adopt_asks_under(db, loop, before.name, batch.posts)
     every = loop.settings.accounts[before.name].poll_every
     started = min(started, loop.clock())  # the clock may have been set back during the poll
     accounts.change(

@@ -5,19 +5,21 @@ so that nobody is asked again, and each confirmation gives back the choice that 
 takes the place of an account's polls until it is done, and meanwhile nothing is sent or read there.
 """
 
+from collections.abc import Iterable
 from typing import Any
 
 from askbot.contracts.adapter import SentPage
 from askbot.contracts.messages import Message, Trace
-from askbot.contracts.records import Who
+from askbot.contracts.records import Post, Who
 from askbot.contracts.time import WEEK, iso
 from askbot.contracts.views import UNDER_WAY
-from askbot.ledger import Connection, accounts, inquiries, outbox, people, recovery
+from askbot.ledger import Connection, accounts, inquiries, outbox, people, posts, recovery
 from askbot.ledger.rows import AccountRow, Outgoing
 from askbot.loop.ask.gate import UNKNOWN_TOPIC
 from askbot.loop.context import Loop, log
 from askbot.loop.privacy import changes, confirmations, journal
 
+_NO_KEY = "-"  # in place of a fingerprint
 _NOTE = "sent after this copy of the ledger was made"
 
 
@@ -56,6 +58,8 @@ def _store(
             i for state in ("waiting", *UNDER_WAY) for i in inquiries.in_state(db, state)
         ):
             inquiries.adopt_messages(db, inquiry, now)
+        prompts = [trace.reply_to for trace in (page.messages if page else ()) if trace.reply_to]
+        adopt_asks_under(db, loop, name, filter(None, posts.known(db, name, prompts).values()))
         if account.restored_from is None:
             log.warning("%s: the bot has sent messages that this ledger lacks; recovering", name)
             accounts.change(db, name, restored_from=since)
@@ -67,6 +71,20 @@ def _store(
     if cursor is None:
         accounts.change(db, name, compare_from=None, restored_from=None)
     return any(lacked)
+
+
+def adopt_asks_under(db: Connection, loop: Loop, account: str, prompts: Iterable[Post]) -> None:
+    """Where posts carry no key, an ask rejoins the inquiry that the post above it matches."""
+    strays = {
+        row.about: row for row in outbox.where(db, "stray_of", _NO_KEY) if row.account == account
+    }
+    for post in prompts if strays else ():
+        topics = loop.accounts[account].watcher.match(post) if post.id in strays else ()
+        for inquiry in inquiries.in_state(db, "open") if topics else ():
+            if (inquiry.campaign, inquiry.subject) in topics:
+                outbox.change(db, strays[post.id].id, stray_of=inquiry.fingerprint)
+                inquiries.adopt_messages(db, inquiry, loop.clock())
+                break
 
 
 def _enter(db: Connection, loop: Loop, account: AccountRow, trace: Trace) -> bool:
@@ -102,6 +120,7 @@ def _stray(db: Connection, account: AccountRow, trace: Trace, **landed: Any) -> 
     """A row with no inquiry, until one adopts it. Until then an ask could be about anything."""
     who = Who(account.name, trace.to) if trace.to else None
     direct = bool(trace.receipt.audience)
+    belongs_to = _NO_KEY if trace.reply_to else inquiries.fingerprint_in(trace.key)
     replies_are_read = trace.at >= account.started_at
     return Outgoing(
         key=trace.key,
@@ -111,7 +130,7 @@ def _stray(db: Connection, account: AccountRow, trace: Trace, **landed: Any) -> 
         state="unknown",  # no reply is filed under it, and a model must not learn from that
         message=Message(trace.key, trace.purpose, (), trace.at, trace.to, direct=direct),
         about=trace.reply_to,
-        stray_of=inquiries.fingerprint_in(trace.key) if replies_are_read else None,
+        stray_of=belongs_to if replies_are_read else None,
         due_at=None,
         expires_at=trace.at,
         claimed_at=trace.at,
