@@ -120,14 +120,14 @@ class Timeline(FakeX):
     def join(self, handle):
         return self.add_user(handle).id
 
-    def _handle(self, person):
+    def _username(self, person):
         return next(user.handle for user in self.users.values() if user.id == person)
 
     async def chat(self, person, text):
-        self.add_post(self._handle(person), f"@askbot {text}")
+        self.add_post(self._username(person), f"@askbot {text}")
 
     async def answer(self, ask, text):
-        self.reply(ask.place, self._handle(ask.person), text)
+        self.reply(ask.place, self._username(ask.person), text)
 
     async def repeat_events(self):
         """X is only polled."""
