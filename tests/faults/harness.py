@@ -23,7 +23,7 @@ AT_SEND = ("claimed, not sent", "request on its way", "sent, no response", "resp
 MOMENTS = (*AT_SEND, "after a read", "at random")
 ROLLBACKS = ("ledger", "ledger and journal")
 # Beside a second socket, what went astray is swept up every few minutes. A trial cannot wait.
-_SWEEP_OFTEN = "from askbot.adapters.slack import adapter; adapter._SWEEP_EVERY = 5"
+_SWEEP_OFTEN = "from askbot.adapters.slack import adapter; adapter._SWEEP_EVERY = 30"
 _REFUSALS = (Fault.THROTTLE, Fault.BARE_THROTTLE, Fault.HTML_503, Fault.DROP)
 
 
