@@ -6,13 +6,13 @@ import time
 import pytest
 
 from tests.faults.communities import QUESTION
-from tests.faults.harness import AT_SEND, Crowd, trial
-from tests.faults.site import SUBJECTS
+from tests.faults.harness import AT_SEND, ROLLBACKS, Crowd, trial
+from tests.faults.site import SUBJECTS, kill
 
 RESENDS = """
-from askbot.loop import outbox
-outbox._may_repeat = lambda row: True
-outbox._personal_barrier = lambda *arguments: None
+from askbot.loop.ask import outcomes, sending
+outcomes.may_repeat = lambda row: True
+sending._personal_barrier = lambda *arguments: None
 """
 SAYS_IT_STOPPED = "from askbot.loop.privacy import consent; consent.stop = lambda *arguments: None"
 SKIPS_REPLIES = "from askbot.loop.collect import inbox; inbox._file = lambda *arguments: None"
@@ -23,11 +23,20 @@ async def test_kills_on_a_forum_break_no_promise(tmp_path, database_url):
     verdict = await trial(tmp_path, "discourse", moments, 1, database_url, patience=30)
     assert not verdict.broken
     assert all(verdict.kills[moment] for moment in moments)
-    assert verdict.seen["replies"] and verdict.seen["stops"]
+    assert verdict.seen["replies"] and verdict.seen["stops"] and verdict.seen["answers"]
 
 
-async def test_kills_on_slack_break_no_promise(tmp_path):
-    verdict = await trial(tmp_path, "slack", [*AT_SEND[1::2], "at random"], 2, patience=30)
+@pytest.mark.parametrize(
+    ("platform", "hazards"),
+    [
+        ("slack", {"rollback": ROLLBACKS[1]}),
+        ("slack", {"second_socket": True}),
+        ("x", {"rollback": ROLLBACKS[0]}),
+    ],
+    ids=["slack-rollback", "slack-second-socket", "x-rollback"],
+)
+async def test_kills_and_other_hazards_break_no_promise(tmp_path, platform, hazards):
+    verdict = await trial(tmp_path, platform, AT_SEND[2:], 2, patience=30, **hazards)
     assert not verdict.broken
     assert verdict.seen["replies"] and verdict.seen["stops"]
 
@@ -54,3 +63,18 @@ async def test_the_harness_catches_asks_past_a_limit_or_a_stop(site, forum):
         forum.message("askbot", f"{QUESTION} {subject}? <!-- askbot ask-{subject} -->", to=person)
     broken = (await crowd.judge(grace=0)).broken
     assert broken == {"limit exceeded": 1, "asked after a stop": 3, "opt-out forgotten": 1}
+
+
+async def test_the_harness_catches_a_lost_answer_and_an_ask_that_never_left(site, forum):
+    crowd = Crowd(site, random.Random(0))
+    site.campaign |= {"want": 1, "deliver": [{"account": "main", "channel": "general"}]}
+    bot = await site.start_listening()
+    await forum.chat(crowd.people[0], "Just landed in Oslo")
+    await site.until(lambda: forum.texts_sent("answer"))
+    await forum.chat(crowd.people[1], "Just landed in Lima")  # the second person says to stop
+    await site.until(lambda: site.stopped(crowd.people[1]))
+    await kill(bot)
+    assert not (await crowd.judge(grace=0)).broken
+    forum.sent = list  # as if nothing had ever arrived
+    broken = (await crowd.judge(grace=0)).broken
+    assert broken == {"answer not delivered": 1, "short by an unposted ask": 1}

@@ -7,8 +7,10 @@ import subprocess
 import pytest
 
 from askbot.contracts.messages import STOP_PHRASE
-from askbot.ledger import accounts, inquiries, pauses
+from askbot.contracts.records import Who
+from askbot.ledger import accounts, inquiries, pauses, posts
 from tests.fakes.server import Fault
+from tests.faults.communities import Workspace
 from tests.faults.site import Site, kill
 from tests.postgres import new_database
 
@@ -59,6 +61,47 @@ async def test_nobody_is_asked_again_after_a_restore(community, tmp_path):
     assert stat.S_IMODE((tmp_path / "saved.db").stat().st_mode) == 0o600
 
 
+@pytest.mark.parametrize("journal_too", [False, True])
+async def test_choices_made_in_slack_outlive_a_copied_ledger(tmp_path, journal_too):
+    async with Workspace() as slack, Site(tmp_path, slack) as site:
+        slack.patience = 30
+        ana, ben, cy, dee, eve = everyone = [*map(slack.join, ("ana", "ben", "cy", "dee", "eve"))]
+        bot = await site.start_listening()
+        await site.until(lambda: slack.sockets)
+        await slack.chat(cy, "My zeppelin is late")
+        site.copy_ledger()
+        await slack.press(ana, await slack.open_home(ana), "Stop")
+        await slack.command(ben, slack.general, "stop")
+        await slack.press(cy, await slack.open_home(cy), "Forget")
+        await slack.command(dee, slack.general, "snooze 2w")
+        await site.until(lambda: len(slack.texts_sent("notice")) == 4)
+        await kill(bot)
+        site.roll_back(journal_too)
+
+        await site.start_listening()
+        for person in everyone:
+            await slack.chat(person, "Just landed in Oslo")
+        await site.until(slack.asks)
+        assert [ask.who.person for ask in site.asks()] == [eve]
+        assert site.read(posts.written_by, Who("main", cy)) == []
+        assert len(slack.texts_sent("notice")) == 4
+
+
+async def test_someone_whom_the_operator_forgot_is_not_in_a_restored_backup(site, forum):
+    bot = await site.start_listening()
+    await forum.chat("ana", "Just landed in Oslo")
+    (ask,) = await site.until(forum.asks)
+    await forum.answer(ask, "It took me 20 minutes")
+    await site.until(lambda: site.values("Oslo"))
+    await kill(bot)
+    await site.command("backup", "saved.db")
+    await site.command("forget", "ana")
+    lose_the_ledger(site)
+    await site.command("restore", "saved.db")
+    assert b"20 minutes" not in (site.folder / "askbot.db").read_bytes()
+    assert site.stopped("ana")
+
+
 @pytest.mark.parametrize("lists_messages", [True, False])
 async def test_a_backup_that_is_copied_into_place_knows_what_it_is(site, forum, lists_messages):
     site.settings["accounts"]["main"]["ask_in"] = "topic"
@@ -71,10 +114,9 @@ async def test_a_backup_that_is_copied_into_place_knows_what_it_is(site, forum, 
     shutil.copy(site.folder / "saved.db", site.folder / "askbot.db")
 
     await site.start_listening(first="" if lists_messages else NO_LISTING)
-    (inquiry,) = await site.until(
-        lambda: [i for i in site.read(inquiries.latest, 1) if i.shortfall]
-    )
-    assert ("after the backup" if lists_messages else "cannot list") in inquiry.shortfall
+    (inquiry,) = await site.until(lambda: site.read(inquiries.latest, 1))
+    assert (inquiry.id in [ask.inquiry for ask in site.asks()]) == lists_messages
+    await site.caught_up()
     assert bool(site.read(accounts.get, "main").paused) != lists_messages
     assert len(forum.sent()) == 1
 
@@ -99,7 +141,6 @@ async def test_a_ledger_moves_to_postgres_and_comes_back_from_its_dump(site, for
 
     with new_database() as site.settings["database"]:
         subprocess.run(["psql", "-q", site.settings["database"]], input=dump, check=True)
-        await site.command("restore", "--in-place")
         bot = await site.start_listening()
         await forum.chat("cy", "Just landed in Lima")
         await site.until(lambda: ("cy", "Lima") in asked(forum))

@@ -54,7 +54,7 @@ async def test_the_job_of_a_dead_worker_goes_to_another(forum, tmp_path, postgre
     """DBOS itself would keep it for the worker's return."""
     stuck = """
 import asyncio
-from askbot.loop import advance
+from askbot.loop.inquiry import advance
 advance.advance = lambda *arguments: asyncio.Event().wait()
 """
     async with Site(tmp_path, forum, postgres_url) as site:
