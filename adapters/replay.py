@@ -16,7 +16,8 @@ from askbot.contracts.options import Options
 from askbot.contracts.records import PUBLIC, Person, Post, Question
 from askbot.history import History
 from askbot.history.archive.files import load_history, read_questions
-from askbot.history.questions import find_questions, question_post, real_replies
+from askbot.history.questions import question_post, real_replies
+from askbot.reading.requests import find_questions
 
 _PAGE = 20_000
 _TIME = attrgetter("created_at")

@@ -12,7 +12,7 @@ from askbot.contracts.records import Post
 from askbot.contracts.time import iso
 from askbot.history import History
 from askbot.history.archive.files import write_posts
-from askbot.history.questions import find_questions
+from askbot.reading.requests import find_questions
 
 from .harness import data_folder, report, run_python
 from .workload import chat_posts, config_text

@@ -17,13 +17,14 @@ from askbot.contracts.strategy import Situation
 from askbot.contracts.time import WEEK
 from askbot.history import History
 from askbot.history.archive.files import load_history, read_answerers, read_questions
-from askbot.history.questions import find_questions, real_replies
+from askbot.history.questions import real_replies
 from askbot.models import load_model
 from askbot.models.soulier.collaboration import built_in, fit_collaboration, mention_pairs
 from askbot.offline.evaluation.routing import GROUP, RANKED, mean_scores, score_ranking
 from askbot.offline.routing import situation_for
 from askbot.plugins.strategies.craq import Craq
 from askbot.plugins.strategies.craq_elimination import Prior
+from askbot.reading.requests import find_questions
 
 from .harness import data_folder
 from .routing_baselines import Baselines

@@ -13,11 +13,11 @@ from askbot.cli.common import print_table
 from askbot.contracts.records import Question
 from askbot.history import History
 from askbot.history.archive.files import load_history
-from askbot.history.questions import find_questions
 from askbot.history.retrieval import search, warm
 from askbot.history.terms import words
 from askbot.offline.routing import Router
 from askbot.plugins.strategies.craq_elimination import best_group
+from askbot.reading.requests import find_questions
 
 from .harness import cpu_seconds, data_folder
 from .routing_literal import literal_group

@@ -21,8 +21,8 @@ from askbot.cli.common import print_table
 from askbot.contracts.adapter import Batch
 from askbot.contracts.records import Post
 from askbot.history.archive.files import load_history
-from askbot.history.questions import find_questions
 from askbot.loop.monitor.store import ingest
+from askbot.reading.requests import find_questions
 from tests.fakes.slack import FakeSlack, until
 from tests.fakes.slack_blocks import shown
 from tests.fakes.slack_team import askbot_run

@@ -3,6 +3,7 @@
 import io
 import logging
 import sys
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -41,6 +42,7 @@ Public = Annotated[
     ),
 ]
 
+_LOG_EVERY = 10  # seconds
 # In people's text these would drive the terminal, or reverse what it shows.
 _CONTROLS = [
     *range(9),
@@ -124,9 +126,17 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
 
 @contextmanager
 def progress(title: str) -> Iterator[Callable[[float], None]]:
-    """A bar on standard error, if that is a terminal. Call it with the share that is done."""
+    """A bar on standard error; in a log, a line now and then. Call it with the share done."""
     if not sys.stderr.isatty():
-        yield lambda done: None
+        written = time.monotonic()
+
+        def write(done: float) -> None:
+            nonlocal written
+            if time.monotonic() - written >= _LOG_EVERY:
+                written = time.monotonic()
+                typer.echo(f"{title}: {done:.0%}", err=True)
+
+        yield write
         return
     from rich.console import Console
     from rich.progress import Progress

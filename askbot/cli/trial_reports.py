@@ -1,16 +1,16 @@
-"""The results of a demo, a simulation or a replay, for people to read."""
+"""The results of a demo or a simulation, for people to read."""
 
 from collections.abc import Mapping
 from statistics import median, mode
 from typing import Any
 
+from askbot.config.plugins import kind_named
 from askbot.config.settings import Campaign
 from askbot.contracts.answers import Value
 from askbot.contracts.time import say_span
 from askbot.contracts.views import InquiryView
-from askbot.contracts.wording import count, excerpt
-from askbot.offline.trials.common import Trial, first_reply
-from askbot.offline.trials.replaying import ReplayedTrial
+from askbot.contracts.wording import count
+from askbot.offline.trials.common import Trial
 from askbot.offline.trials.simulation import SimulatedTrial
 
 from .common import print_table, say
@@ -94,7 +94,7 @@ def _accuracy(trial: SimulatedTrial) -> str:
     pairs = [
         (view.answer.value, truth)
         for view, truth in zip(trial.inquiries, trial.truths, strict=True)
-        if view.answer and view.answer.value is not None and view.kind != "text"
+        if view.answer and view.answer.value is not None and not kind_named(view.kind).in_words
     ]
     errors = [
         abs(value - truth) / truth
@@ -109,45 +109,4 @@ def _accuracy(trial: SimulatedTrial) -> str:
 
 
 def _say_value(value: Value, view: InquiryView) -> str:
-    return say_span(float(value)) if view.kind == "duration" else str(value)
-
-
-def print_replay(trials: Mapping[str, ReplayedTrial]) -> None:
-    best_name, best = max(trials.items(), key=lambda item: sum(item[1].answered))
-    say(f"{count(len(best.inquiries), 'real question')}, put through askbot's loop.\n", "bold")
-    rows = []
-    for name, trial in trials.items():
-        answered, wait = sum(trial.answered), trial.median_wait()
-        top_five = sum(asks for _, asks in trial.most_asked())
-        rows.append(
-            (
-                name,
-                f"{answered} ({answered / len(trial.inquiries):.0%})",
-                trial.replied,
-                f"{trial.asks:,}",
-                f"{trial.asks / answered:.1f}" if answered else "-",
-                "-" if wait is None else say_span(wait),
-                f"{top_five / max(trial.asks, 1):.0%}",
-            )
-        )
-    headings = "Strategy", "Answered", "Replied", "Asks", "Per answer", "Median wait", "To top five"
-    print_table(headings, rows)
-    if load := best.most_asked():
-        say(f"\nMost asked by {best_name}: " + ", ".join(f"{who} ({asks})" for who, asks in load))
-
-    answered_views = [view for view in best.inquiries if first_reply(view)]
-    missed = [view for view in best.inquiries if view.asked and not first_reply(view)]
-    for view in (*answered_views[:: max(1, -(-len(answered_views) // 3))], *missed[-1:]):
-        say(f"\n{excerpt(view.question, 240)}", "bold")
-        for ask in view.asked:
-            say(f"  asked {ask.name}: {ask.reason}", "dim")
-        if reply := first_reply(view):
-            delay = say_span(reply.at - view.opened_at)
-            say(f"  {reply.name}, {delay} later: {excerpt(reply.text, 300)}")
-        else:
-            say("  None of them had joined that conversation.")
-    say(
-        "\nThis undercounts. A person replies here only if they really did, unasked; "
-        "people who would have answered if asked stay silent.",
-        "dim",
-    )
+    return kind_named(view.kind).say(value, view.answer.unit if view.answer else "")

@@ -16,9 +16,10 @@ from .common import (
     Public,
     Renames,
     Seed,
+    check_writable,
+    parse_renames,
     print_json,
     progress,
-    read_history,
 )
 
 commands = typer.Typer()
@@ -94,6 +95,12 @@ def replay(
     history: HistoryFile,
     questions: Annotated[Path | None, typer.Option(help="Default: those in the history.")] = None,
     strategies: Strategies = None,
+    last: Annotated[
+        int, typer.Option(min=1, help="How many of the history's latest questions to take.")
+    ] = 300,
+    out: Annotated[
+        Path | None, typer.Option(help="Write a report to share: one HTML page.")
+    ] = None,
     asks: Annotated[int, typer.Option(min=1, help="The most for one question.")] = 3,
     within: Annotated[str, typer.Option(help="The time to reply.")] = "7d",
     seed: Seed = 0,
@@ -103,22 +110,48 @@ def replay(
     as_json: AsJson = False,
 ) -> None:
     """See what askbot would have done with an archive's questions."""
-    from askbot.offline.trials import replaying
+    from askbot.history.archive.files import build_history
+    from askbot.history.archive.load import Load
+    from askbot.offline.trials import real_threads, replay_report, replaying
+    from askbot.reading.requests import find_questions
 
-    from . import trial_reports
+    from . import replay_output
+
+    deadline = given_span(within, "--within")
+    if out:
+        check_writable(out, history, questions, model)
+    load = Load(parse_renames(renames), public=public or ())
+    with progress("Reading"):
+        archive = build_history(history, load)
+    typer.echo(replay_output.describe_archive(archive), err=as_json)
+    with progress("Finding questions") as done:
+        dated = replaying.dated_questions(archive, questions or find_questions(archive, last, done))
+    threads = real_threads.real_threads(archive, dated, deadline)
+    reality = replay_report.Reality(archive, threads, deadline)
+    only_latest = questions is None and len(dated) == last
+    typer.echo(replay_output.describe_reality(reality, latest=only_latest), err=as_json)
 
     with progress("Replaying") as done:
         trials = replaying.replay(
-            read_history(history, renames, public),
-            questions,
-            strategies or ("coverage", "random"),
+            archive,
+            dated,
+            strategies or replaying.COMPARED,
             asks=asks,
-            within=given_span(within, "--within"),
+            within=deadline,
             model=model,
             seed=seed,
             progress=done,
         )
     if as_json:
-        print_json(trial_reports.totals(trials))
+        from .trial_reports import totals
+
+        print_json(totals(trials) | {"inquiries": replay_report.inquiries(reality, trials)})
     else:
-        trial_reports.print_replay(trials)
+        replay_output.print_replay(reality, trials)
+    if out:
+        with progress("Looking for repeats") as done:
+            earlier = real_threads.earlier_threads(archive, threads, done)
+        replay_report.write_report(out, history.name, reality, trials, earlier, load.left_out)
+        typer.echo(f"\nWrote {out}.", err=as_json)
+    elif not as_json:
+        typer.echo("\nFor every inquiry, and a page to share, add --out report.html.")

@@ -6,14 +6,13 @@ import re
 import numpy as np
 
 from askbot.contracts.records import Post, Question
-from askbot.contracts.time import DAY, HOUR, MINUTE
+from askbot.contracts.time import DAY, HOUR
 
 from .store import History
 from .text import own_words
 
 # Without threads, "soon after" lasts for the channel's next 50 posts, from an hour up to a day.
 _SOON_POSTS = 50
-_MID_CONVERSATION = 10 * MINUTE
 _FEWEST_WORDS = 4
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[?？])(?=\w)|\n")
@@ -68,24 +67,6 @@ def is_real_question(text: str) -> bool:
     return False
 
 
-def find_questions(history: History) -> list[Question]:
-    """Posts that open a conversation with a real question, oldest first."""
-    questions = []
-    talking: dict[tuple[str, str], float] = {}  # when each was last addressed, or last asked
-    for post in history:
-        for person in post.mentions:
-            talking[post.channel, person] = post.created_at
-        if post.mentions or post.repost or post.reply_to or post.thread not in (None, post.id):
-            continue
-        since = post.created_at - talking.get((post.channel, post.author), -math.inf)
-        if (post.thread or since > _MID_CONVERSATION) and is_real_question(post.text):
-            talking[post.channel, post.author] = post.created_at
-            questions.append(
-                Question(post.id, post.text, post.author, post.created_at, post.channel)
-            )
-    return questions
-
-
 def real_replies(history: History, question: Question, within: float) -> dict[str, Post]:
     """The first post of each other person who took the question up in time, earliest first."""
     asked = question_post(history, question)
@@ -108,6 +89,11 @@ def conversation_of(history: History, question: Question) -> tuple[str, ...]:
     """
     posts, _ = _aftermath(history, question_post(history, question))
     return tuple(dict.fromkeys([question.id, *(post.id for post in posts)]))
+
+
+def is_threaded(history: History, question: Question) -> bool:
+    """Would replies to it be in a thread? If not, only those that address its author are found."""
+    return _aftermath(history, question_post(history, question))[1]
 
 
 def question_post(history: History, question: Question) -> Post:

@@ -19,14 +19,16 @@ from askbot.contracts.time import DAY, WEEK
 from askbot.contracts.views import InquiryView, ReplyView
 from askbot.history import History
 from askbot.history.archive.files import HistorySource, load_history, read_questions
-from askbot.history.questions import conversation_of, find_questions, question_post
+from askbot.history.questions import conversation_of, question_post
 from askbot.offline.model_option import with_model
+from askbot.reading.requests import find_questions
 from askbot.runners.simulated import run_now
 
 from .common import Trial, all_inquiries, first_reply, from_those_asked, labelled, rehearsal
 from .rivals import paced, refitted
 
 ACCOUNT = "archive"
+COMPARED = "coverage", "most-active", "random"
 _FOR_EVER = 1000 * 365 * DAY
 
 
@@ -55,7 +57,7 @@ def first_answer(view: InquiryView) -> ReplyView | None:
 def replay(
     history: HistorySource,
     questions: str | Path | Iterable[Question] | None = None,
-    strategies: Sequence[StrategySpec] = ("coverage", "random"),
+    strategies: Sequence[StrategySpec] = COMPARED,
     *,
     asks: int = 3,
     within: float = WEEK,
