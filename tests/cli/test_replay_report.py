@@ -76,6 +76,17 @@ def test_the_page_gives_the_figures_and_peoples_text_stays_text(folder, replayed
     assert not page.tags & {"script", "b", "img", "link", "iframe"}
 
 
+def test_without_threads_an_unaddressed_post_is_neither_a_reply_nor_silence(tmp_path):
+    lines = [
+        f"1,rae,2024-03-01,{ASKED}",
+        "2,ann,2024-03-01 00:05,Run it",
+        f"3,tom,2024-03-09,{ASKED}",
+    ]
+    (tmp_path / "posts.csv").write_text("\n".join(["id,author,created_at,text", *lines]))
+    shown = askbot("replay", "posts.csv", "--strategy", "random", cwd=tmp_path).stdout
+    assert "1 of 2 questions (50%) got no reply within 7 days. For 1 more it is unclear" in shown
+
+
 def test_last_takes_the_latest_questions_and_says_so(folder):
     shown = askbot("replay", "posts.jsonl", "--last", 1, "--strategy", "random", cwd=folder).stdout
     assert shown.startswith("7 posts by 4 people, 14 Nov 2023 to 4 Dec 2023.")

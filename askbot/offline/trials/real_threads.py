@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from askbot.contracts.records import Post, Question
 from askbot.history import History
@@ -20,6 +21,14 @@ class RealThread:
     def wait(self) -> float | None:
         """Seconds until the first reply."""
         return self.replies[0].created_at - self.question.created_at if self.replies else None
+
+    @property
+    def outcome(self) -> Literal["replied", "unclear", "silent"]:
+        """Unclear if, without threads, the next person to speak addressed nobody."""
+        if self.replies:
+            return "replied"
+        spoke = next((post for post in self.after if post.author != self.question.author), None)
+        return "unclear" if spoke and not (self.threaded or spoke.mentions) else "silent"
 
 
 def real_threads(

@@ -1,5 +1,6 @@
 """A replay beside what really happened: its figures, its inquiries, and one HTML page of both."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -61,32 +62,32 @@ class Reality:
     def name(self, person: str) -> str:
         return self.archive.people[person].label if person in self.archive.people else person
 
-    def headline(self) -> str:
-        waits, asked = self.waits, len(self.threads)
-        missed = asked - len(waits)
-        reply = "reply" if self.is_threaded else "reply that askbot can trace"
-        line = (
-            f"{missed:,} of {count(asked, 'question')} ({missed / asked:.0%}) got no {reply} "
-            f"within {say_span(self.within)}."
-        )
-        if len(waits) >= 10:
-            slowest = say_span(waits[len(waits) * 9 // 10])
-            middle = say_span(median(waits))
-            return f"{line} Of the rest, half waited over {middle}, and one in ten over {slowest}."
-        return (
-            f"{line} The median wait of the rest was {say_span(median(waits))}." if waits else line
-        )
-
     @property
-    def is_threaded(self) -> bool:
-        return all(thread.threaded for thread in self.threads)
+    def counts(self) -> Counter[str]:
+        return Counter(thread.outcome for thread in self.threads)
+
+    def headline(self) -> str:
+        waits, asked, silent = self.waits, len(self.threads), self.counts["silent"]
+        parts = [
+            f"{silent:,} of {count(asked, 'question')} ({silent / asked:.0%}) got no reply "
+            f"within {say_span(self.within)}."
+        ]
+        if unclear := self.counts["unclear"]:
+            parts.append(f"For {unclear:,} more it is unclear: the next to speak named nobody.")
+        if len(waits) >= 10:
+            middle, slow = say_span(median(waits)), say_span(waits[len(waits) * 9 // 10])
+            parts.append(f"Of the rest, half waited {middle} or more, and one in ten {slow}.")
+        elif waits:
+            parts.append(f"The median wait of the rest was {say_span(median(waits))}.")
+        return " ".join(parts)
 
     def wait_bins(self) -> list[tuple[str, int]]:
         bins, waits = [], self.waits
         for edge in (*(edge for edge in _WAITS if edge < self.within), self.within):
             bins.append((f"Up to {say_span(edge)}", sum(wait <= edge for wait in waits)))
             waits = [wait for wait in waits if wait > edge]
-        return [*bins, ("No reply", len(self.threads) - len(self.waits))]
+        unclear = [("Unclear", self.counts["unclear"])] if self.counts["unclear"] else []
+        return [*bins, *unclear, ("No reply", self.counts["silent"])]
 
     def busiest(self) -> list[Workload]:
         """Those who joined the most of these conversations, unasked."""
@@ -128,7 +129,11 @@ def inquiries(reality: Reality, trials: Mapping[str, ReplayedTrial]) -> list[dic
             "author": thread.question.author,
             "created_at": iso(thread.question.created_at),
             "channel": thread.question.channel,
-            "real": {"first_reply_s": thread.wait, "repliers": [p.author for p in thread.replies]},
+            "real": {
+                "outcome": thread.outcome,
+                "first_reply_s": thread.wait,
+                "repliers": [p.author for p in thread.replies],
+            },
             "strategies": {
                 name: _exchange(trial.inquiries[position], trial.answered[position])
                 for name, trial in trials.items()
