@@ -8,12 +8,11 @@ from slack_sdk.webhook.async_client import AsyncWebhookClient
 from askbot.contracts.adapter import Batch
 from askbot.contracts.desk import Desk, Place, Request
 from askbot.contracts.errors import AskbotError, NotAllowed, PlatformError
-from askbot.contracts.messages import Quote
+from askbot.contracts.messages import Quote, Text
 from askbot.contracts.records import Who
-from askbot.contracts.time import WEEK, parse_span, say_span
+from askbot.contracts.time import parse_span
 from askbot.contracts.views import UNDER_WAY
 from askbot.history.slack_format import post_id
-from askbot.reading import is_stop_phrase, wants_to_start
 
 from ..connection import Json
 from . import forms, home
@@ -25,17 +24,7 @@ from .workspace import Channel
 log = logging.getLogger("askbot.slack")
 
 _TROUBLE = "Something went wrong on my side. Please try again in a moment."
-_HELP = """\
-I find the people most likely to know, ask a few of them, and bring back one answer.
-
-{0} QUESTION: ask. You can also mention me, message me, or choose “Find someone who knows” in a \
-message's menu.
-{0} status: your questions, and those that wait for you
-{0} stop: never be asked anything
-{0} snooze 2w: not be asked for a while
-{0} start: be asked again
-
-My Home tab shows what I hold about you, and lets you set your own limit."""
+_ALSO = "\nThese work as commands too, like {0} stop. My Home tab shows what I hold about you."
 
 
 class Interactions:
@@ -100,33 +89,13 @@ class Interactions:
 
     async def _slash(self, who: Who, body: Json) -> Json | str:
         text = await self._words(body.get("text", ""))
-        match text.lower().rstrip(".!").split():
-            case [] | ["help"] | ["?"]:
-                return _HELP.format(self._command)
-            case ["status"]:
-                return content(home.status(await self.desk.holdings(who), self._api.host.now()))
-            case _ if is_stop_phrase(text):
-                await self.desk.stop(who)
-                return f"I won't ask you anything again. To undo that: {self._command} start"
-            case words if words == ["start"] or wants_to_start(text):
-                await self.desk.start(who)
-                return "Thank you. I may ask you now and then."
-            case ["snooze", *span] if len(span) <= 3 and not text.endswith("?"):
-                return await self._snooze(who, " ".join(span).removeprefix("for "))
-            case [_] if not text.endswith("?"):  # more likely a mistyped command than a question
-                return f"I don't know “{text}”. Ask a whole question, or try {self._command} help"
+        if (response := await self.desk.command(who, text)) is not None:
+            is_help = text.lower() in ("", "help")
+            return content([*response, *[Text(_ALSO.format(self._command))] * is_help])
         channel = await self._workspace.channel(body["channel_id"], fresh=True)
         place = self._place(channel)
         await self._request(who, Request(key=body["trigger_id"], question=text, place=place))
         return f"On it. I'll keep you posted {_where(place)}."
-
-    async def _snooze(self, who: Who, span: str) -> str:
-        try:
-            seconds = parse_span(span) if span else WEEK
-        except ValueError:
-            return f"Tell me for how long, like this: {self._command} snooze 2w"
-        await self.desk.snooze(who, seconds)
-        return f"I won't ask you anything for {say_span(seconds)}."
 
     async def _shortcut(self, who: Who, body: Json) -> str:
         message = body["message"]

@@ -8,9 +8,9 @@ from typing import Any, Literal, TextIO
 from askbot.config.settings import Settings
 from askbot.contracts.answers import Answer
 from askbot.contracts.time import iso
-from askbot.contracts.views import InquiryView
+from askbot.contracts.views import InquiryView, ReplyView
 from askbot.ledger import inquiries
-from askbot.ledger.views import inquiry_views
+from askbot.ledger.views import inquiry_views, unplaced_replies
 
 from .status import open_to_read
 
@@ -23,6 +23,7 @@ COLUMNS: dict[Table, tuple[str, ...]] = {
     "replies": (
         *("inquiry", "campaign", "subject", "reply", "account", "person", "name", "at", "text"),
         *("intent", "value", "unit", "volunteer", "earlier", "corrected", "excluded", "url"),
+        "withheld",
     ),
     "asks": (
         *("inquiry", "campaign", "subject", "account", "person", "name", "state", "asked_at"),
@@ -46,6 +47,16 @@ def export(
                 for values in _rows(view, table):
                     line = (view.id, view.campaign, view.subject, *values)
                     yield dict(zip(COLUMNS[table], line, strict=True))
+        if table == "replies" and campaign is None:
+            for reply in ledger.transact(False, unplaced_replies):
+                yield dict(zip(COLUMNS[table], (None, None, "", *_reply_row(reply)), strict=True))
+
+
+def _reply_row(reply: ReplyView) -> tuple[Any, ...]:
+    read = (reply.reading.value, reply.reading.unit) if reply.reading else (None, "")
+    said = reply.id, *reply.who, reply.name, iso(reply.at), reply.text, reply.intent
+    marks = reply.volunteer, reply.earlier, reply.corrected, reply.excluded
+    return (*said, *read, *marks, reply.url, reply.withheld)
 
 
 def _rows(view: InquiryView, table: Table) -> Iterator[tuple[Any, ...]]:
@@ -58,10 +69,7 @@ def _rows(view: InquiryView, table: Table) -> Iterator[tuple[Any, ...]]:
             yield (*ask.who, ask.name, ask.state, *times, ask.chance, ask.at_random, ask.reason)
     elif table == "replies":
         for reply in view.replies:
-            read = (reply.reading.value, reply.reading.unit) if reply.reading else (None, "")
-            said = reply.id, *reply.who, reply.name, when(reply.at), reply.text, reply.intent
-            marks = reply.volunteer, reply.earlier, reply.corrected, reply.excluded
-            yield (*said, *read, *marks, reply.url)
+            yield _reply_row(reply)
     else:
         answer = view.answer or Answer(value=None, summary="")
         about = view.question, view.state, when(view.opened_at), when(view.closed_at)

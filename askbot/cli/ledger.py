@@ -9,7 +9,7 @@ import typer
 
 from askbot.contracts.errors import InputError, no_such
 from askbot.contracts.time import iso
-from askbot.contracts.wording import excerpt
+from askbot.contracts.wording import count, excerpt
 
 from .common import DEFAULT_CONFIG, AsJson, ConfigFile, inert, print_json, print_table, say
 
@@ -71,6 +71,10 @@ def _print_status(found: "Status") -> None:
         )
     else:
         say("No inquiries yet.")
+    if found.withheld:
+        waiting = count(found.withheld, "reply is", "replies are")
+        say(f"{waiting} withheld until their authors say what they are for.", "yellow")
+        say("`askbot export replies` lists them.", "dim")
     say()
     for account in found.accounts:
         read = (

@@ -206,6 +206,7 @@ class Requests(Goal):
     strategy: Plugin = "coverage"
     active_within: Positive = 90 * DAY  # whoever has posted this lately is a candidate
     confirm: bool = True
+    wait_for_more: Span = 20.0  # after an answer, for its author's next message
     per_person_per_day: int = Field(5, ge=0)
     allow_guests: bool = False
     stewards: dict[str, Texts] = Field(default_factory=dict)  # who looks after each topic

@@ -24,11 +24,17 @@ class Rules(Struct, frozen=True, kw_only=True):
     thanks: bool = True  # may it send a message that nobody prompted, to say thanks?
     editable: bool = False  # it honours `Message.replaces`
     buttons: bool = False  # it shows `Message.actions`
+    reactions: bool = False  # it has no buttons, but reports a reaction as the typed action
     files: bool = False  # it passes on `Message.attachments`
     open_to_all: bool = False  # outsiders can read its public posts
     ask_price: float = 0.0  # dollars
     audits_per_hour: int = 20  # stored posts to check in the background, if checking costs money
     keep_for: float = float("inf")  # the longest that its posts may be stored, in seconds
+
+    @property
+    def shows_shortlist(self) -> bool:
+        """Whether a requester approves whom to ask, which takes only a tap there."""
+        return self.buttons or self.reactions
 
 
 class Batch(Struct, frozen=True, kw_only=True):

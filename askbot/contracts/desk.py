@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any, Final, Protocol
 
 from msgspec import Struct
 
-from .records import PUBLIC, Who
+from .messages import Part
+from .records import PUBLIC, Attachment, Who
 from .views import Holdings, InquiryView
 
 if TYPE_CHECKING:
@@ -58,6 +59,11 @@ class Request(Struct, frozen=True, kw_only=True):
     look_first: bool = True  # for earlier posts and inquiries that answer it
     channel: str = ""  # where it was asked, if there is no place to answer in
     hidden: Sequence[str] = ()  # posts that must not inform the choice of people
+    context: str = ""  # shown under the question, such as the message that it was asked under
+    context_post: str | None = None  # the post that holds the context, if there is one
+    people: Sequence[Who] = ()  # they are asked first
+    follows: int | None = None  # the earlier request that this one follows up
+    attachments: Sequence[Attachment] = ()
 
 
 class Revision(Struct, frozen=True, kw_only=True):
@@ -97,6 +103,9 @@ class Desk(Protocol):
         `askbot.loop.collect.buttons` lists them. Two lead to a form, where the platform has
         forms: `edit` (the inquiry's id) to `revise`, and `suggest` (the ask's key) to `refer`.
         """
+
+    async def command(self, by: Who, text: str) -> tuple[Part, ...] | None:
+        """Obey what was typed in a platform's command box. None if it is a question to ask."""
 
     async def refer(self, by: Who, ask: str, person: str) -> None:
         """Someone who was asked suggests another person on the same account."""

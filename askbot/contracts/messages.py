@@ -47,7 +47,7 @@ Part = Text | Quote | Mention | Link
 
 
 class Action(Struct, frozen=True):
-    """A button, on platforms that have them. A press goes to `Desk.press` with both strings."""
+    """A button. A press goes to `Desk.press` with both strings; anywhere, it can be typed."""
 
     name: str
     value: str
@@ -56,7 +56,7 @@ class Action(Struct, frozen=True):
 
 
 Purpose = Literal["ask", "call", "progress", "answer", "relay", "thanks", "notice"]
-Why = Literal["posted", "knows", "active", "referred", "chosen", "call"]
+Why = Literal["posted", "knows", "active", "referred", "answered", "chosen", "call"]
 """The reason that a person is given for being asked."""
 NobodyFits = Literal[
     "topic",  # the community shows no sign of knowing
@@ -89,6 +89,7 @@ class Message(Struct, frozen=True):
     subject: str = ""
     origin: str | None = None  # the id of the post that opened the inquiry
     attachments: tuple[Attachment, ...] = ()  # from posts on the same account; see `Rules.files`
+    numbered: bool = False  # its actions can be typed as 1, 2, 3, as well as by their labels
 
     @property
     def plain(self) -> str:

@@ -8,6 +8,9 @@ from msgspec import Struct
 PUBLIC: Final = ""
 """The audience of what every member of an account can see."""
 
+PRESSED: Final = "pressed/"
+"""Begins the id of a post that stands for a tap on a button or a reaction."""
+
 _NO_BOTS = re.compile(r"#no(bot|index)\b", re.IGNORECASE)
 
 

@@ -1,5 +1,6 @@
 """What the desk shows. Any string here may hold people's words."""
 
+from collections.abc import Mapping
 from typing import Literal
 
 from msgspec import Struct
@@ -49,6 +50,8 @@ Withheld = Literal[
     "private",  # its author wants it kept back
 ]
 """Why a reply is not shared. All but `private` wait for its author's word."""
+UNCLEAR_REPLY = "they sent a reply that may be for this ask"
+"""An ask's note, until its person says which of their asks the reply was for."""
 
 
 class AskView(Struct, frozen=True, kw_only=True):
@@ -84,6 +87,8 @@ class ReplyView(Struct, frozen=True, kw_only=True):
     earlier: bool
     corrected: bool
     excluded: bool
+    withheld: Withheld | None = None
+    referred: Mapping[str, str] = {}  # the ids and names of those whom it says to ask
 
 
 class InquiryView(Struct, frozen=True, kw_only=True):
@@ -106,6 +111,9 @@ class InquiryView(Struct, frozen=True, kw_only=True):
     helpful: bool | None
     asks: tuple[AskView, ...]
     replies: tuple[ReplyView, ...]
+    context: str = ""
+    follows: int | None = None  # the request that it follows up
+    summary_edited: bool = False  # by the operator
 
     @property
     def asked(self) -> list[AskView]:

@@ -1,5 +1,9 @@
 """Amounts and excerpts, as every surface words them."""
 
+import re
+
+_LEADING_MENTIONS = re.compile(r"^(?:\s*@[\w.-]+[,:]?)+")
+
 
 def count(amount: float, noun: str, plural: str | None = None) -> str:
     """`1 reply`, `3 replies`."""
@@ -13,3 +17,11 @@ def clip(text: str, most: int) -> str:
 def excerpt(text: str, most: int) -> str:
     """On one line, and no longer than that."""
     return clip(" ".join(text.split()), most)
+
+
+def sentence(text: str) -> str:
+    return text[:1].upper() + text[1:] + ("" if text.endswith((".", "?", "!")) else ".")
+
+
+def without_leading_mentions(text: str) -> str:
+    return _LEADING_MENTIONS.sub("", text).strip()

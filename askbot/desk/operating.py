@@ -22,7 +22,7 @@ from askbot.ledger.inquiries import Case
 from askbot.ledger.rows import Incoming, Inquiry, Outgoing
 from askbot.loop.ask import compose
 from askbot.loop.context import digest
-from askbot.loop.inquiry import campaigns
+from askbot.loop.inquiry import campaigns, revision
 from askbot.loop.inquiry.lifecycle import Move, move
 from askbot.loop.inquiry.validation import check_question
 from askbot.loop.monitor.store import refresh_profiles
@@ -105,7 +105,9 @@ class Operating(DeskBase):
                     outbox.remove(db, row)
             wording = None if question is None else check_question(question)
             reason = "chosen by the operator"
-            self._choose(db, case.inquiry, who, reason, held=False, post=theirs, question=wording)
+            revision.choose(
+                db, self._loop, case.inquiry, who, reason, held=False, post=theirs, question=wording
+            )
             inquiries.wake(db, inquiry, now)
 
         await self._operate(ask_them)

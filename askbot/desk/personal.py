@@ -1,16 +1,15 @@
 """What anyone may do about themselves: pass, refer, stop, snooze, and see or erase their data."""
 
+from askbot.contracts.messages import Part, Quote, Text
 from askbot.contracts.records import Who
-from askbot.contracts.views import UNDER_WAY, Holdings, OpenQuestion
-from askbot.ledger import Connection, inquiries, outbox, people, posts, replies
-from askbot.ledger.views import inquiry_views
-from askbot.loop.ask.gate import Gate
-from askbot.loop.collect import buttons
+from askbot.contracts.views import Holdings
+from askbot.loop.collect import buttons, commands
+from askbot.loop.collect.matching import is_question
 from askbot.loop.privacy import consent
+from askbot.loop.privacy.holdings import holdings
+from askbot.reading import classify
 
 from .base import DeskBase
-
-_LATEST_REQUESTS = 5
 
 
 class Personal(DeskBase):
@@ -33,44 +32,29 @@ class Personal(DeskBase):
     async def press(self, by: Who, name: str, value: str) -> str:
         return await self._act_for(by, lambda db: buttons.press(db, self._loop, by, name, value))
 
+    async def command(self, by: Who, text: str) -> tuple[Part, ...] | None:
+        loop, words = self._loop, commands.bare(text)
+        typed = await loop.ledger.read(commands.parse, by, text if words else "help")
+        if typed is None and not is_question(text):
+            intent = await loop.compute(lambda: classify(text, reader=loop.reader))
+            if intent == "stop":
+                typed = await loop.ledger.read(commands.parse, by, "stop")
+            elif intent == "maybe-stop" or " " not in words:
+                return (
+                    Text("I don't know “"),
+                    Quote(text),
+                    Text("”. Ask a whole question, or try “help” or “stop”."),
+                )
+        if typed is None:
+            return None
+        said = await self._act_for(by, lambda db: commands.run(db, loop, by, typed))
+        if typed.command.erases:
+            await loop.ledger.scrub()
+        return (Quote(said),) if isinstance(said, str) else said or (Text("Done."),)
+
     async def refer(self, by: Who, ask: str, person: str) -> None:
         await self.press(by, "refer", f"{ask}:{person}")
 
     async def holdings(self, who: Who) -> Holdings:
         self._check_self(who)
-        return await self._loop.ledger.read(self._holdings, who)
-
-    def _holdings(self, db: Connection, who: Who) -> Holdings:
-        settings, now, identities = (
-            self.settings,
-            self.now(),
-            people.identities(db, who),
-        )
-        standing = Gate(db, settings, who.account, [who.person], now).standing(who.person)
-        messages = [message for one in identities for message in outbox.where(db, "who", one)]
-        asks = [message for message in messages if message.purpose == "ask" and message.claimed_at]
-        waiting = [
-            OpenQuestion(
-                ask.key,
-                ask.question,
-                ask.claimed_at or now,
-                ask.receipt.url if ask.receipt else None,
-            )
-            for ask in asks
-            if ask.state == "sent" and ask.replied_at is None and ask.expires_at > now
-            if (row := inquiries.get(db, ask.inquiry or 0)) and row.state in UNDER_WAY
-        ]
-        return Holdings(
-            identities=tuple(identities),
-            stopped=standing.stopped_at is not None,
-            snoozed_until=standing.snoozed_until if standing.snoozed_until > now else None,
-            own_limit=standing.own_limit,
-            operator_limit=settings.limits.asks_per_person_per_week,
-            posts=sum(len(posts.written_by(db, one)) for one in identities),
-            replies=sum(not reply.earlier for one in identities for reply in replies.by(db, one)),
-            asks=len(asks),
-            asks_this_week=standing.load(now, with_pending=False),
-            posts_kept_for=self._loop.keep_for(who.account),
-            open_asks=tuple(waiting),
-            requests=tuple(inquiry_views(db, inquiries.requested_by(db, [who], _LATEST_REQUESTS))),
-        )
+        return await self._loop.ledger.read(holdings, self._loop, who)

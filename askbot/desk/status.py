@@ -7,7 +7,7 @@ from msgspec import Struct
 from askbot.contracts.answers import Value
 from askbot.contracts.confidence import Z
 from askbot.contracts.time import MINUTE
-from askbot.ledger import Connection, accounts, inquiries, outbox, pauses, tallies
+from askbot.ledger import Connection, accounts, inquiries, outbox, pauses, replies, tallies
 from askbot.ledger.rows import AccountRow
 from askbot.ledger.tallies import Tally
 
@@ -56,6 +56,7 @@ class Status(Struct, frozen=True):
     lift: list[Lift]
     sending_stopped: bool
     paused_campaigns: list[str]
+    withheld: int  # replies that wait for their author to say what they are for
 
 
 def status(db: Connection, now: float, latest: int | None = None) -> Status:
@@ -84,6 +85,7 @@ def status(db: Connection, now: float, latest: int | None = None) -> Status:
         lifts(db, now),
         pauses.EVERYTHING in paused,
         sorted(filter(None, paused)),
+        len(replies.withheld(db)),
     )
 
 

@@ -20,7 +20,8 @@ from askbot.loop.ask import compose
 from askbot.loop.ask.gate import About, Gate
 from askbot.loop.context import Loop
 from askbot.loop.inquiry.validation import check_question
-from askbot.loop.recommend.pool import barred, without_profiling
+from askbot.loop.recommend.eligibility import barred
+from askbot.loop.recommend.pool import without_profiling
 
 from .operating import no_room
 from .review import hold_up

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import TypedDict, Unpack
 
 from msgspec.structs import replace
-from sqlalchemy import ColumnElement, Connection, Text, bindparam, func, select, type_coerce
+from sqlalchemy import ColumnElement, Connection, Text, bindparam, func, select, type_coerce, union
 
 from askbot.contracts.answers import Answer
 from askbot.contracts.records import Who
-from askbot.contracts.views import OUT, PENDING, InquiryState
+from askbot.contracts.views import OUT, PENDING, UNDER_WAY, InquiryState
 
 from . import sql
 from .rows import REMOVED, Brief, Incoming, Inquiry, Outgoing
@@ -30,6 +30,14 @@ _WATCHING = select(
     inquiries.c.id, inquiries.c.campaign, inquiries.c.subject, inquiries.c.watch_from
 ).where(inquiries.c.watch_from.is_not(None), inquiries.c.due_at + 0 > inquiries.c.watch_from)
 _KEYS = select(inquiries.c.key).where(sql.among(inquiries.c.key, "keys"))
+_MADE_FROM = union(
+    inquiries.select().where(sql.among(inquiries.c.key, "keys")),
+    inquiries.select().where(
+        inquiries.c.state.in_(UNDER_WAY),
+        inquiries.c.account == bindparam("account"),
+        inquiries.c.campaign.concat("").is_(None),  # keeps to the index on states
+    ),
+)
 
 
 class Changes(TypedDict, total=False):
@@ -180,6 +188,13 @@ def requests_on(db: Connection, account: str, before: float) -> list[Inquiry]:
     return latest(
         db, None, *worded, inquiries.c.account == account, inquiries.c.opened_at <= before
     )
+
+
+def made_from(db: Connection, account: str, posts: Collection[str]) -> list[Inquiry]:
+    """The requests that those posts opened, and all that are under way on the account."""
+    keys = [f"request/{account}/{post}" for post in posts]
+    found = db.execute(_MADE_FROM, {"account": account, "keys": keys})
+    return [row for row in sql.records(Inquiry, found) if row.audience != REMOVED]
 
 
 def count_requests(db: Connection, whos: Collection[Who], since: float) -> int:

@@ -5,15 +5,12 @@ from typing import Any
 
 from sqlalchemy import Connection, bindparam, select
 
-from askbot.contracts.records import Post, Who
+from askbot.contracts.records import PRESSED, Post, Who
 from askbot.contracts.time import DAY
 
 from . import sql
 from .rows import REMOVED, Incoming
 from .schema import replies
-
-PRESSED = "pressed/"
-"""Begins the id of a reply that was a press of a button, and so is no post on the platform."""
 
 _OF_POSTS = replies.select().where(
     sql.among(replies.c.post_id, "posts"), replies.c.account == bindparam("account")
@@ -48,6 +45,12 @@ def change(db: Connection, reply: int, **values: object) -> None:
 def remove(db: Connection, gone: Sequence[Incoming]) -> None:
     for reply in gone:
         db.execute(replies.delete().filter_by(id=reply.id))
+
+
+def withheld(db: Connection) -> list[Incoming]:
+    """Those that wait for their author's word, oldest first."""
+    waiting = replies.select().where(replies.c.withheld != "private").order_by(replies.c.id)
+    return sql.records(Incoming, db.execute(waiting))
 
 
 def unread(db: Connection) -> set[Who]:

@@ -8,7 +8,7 @@ from msgspec import Struct
 from askbot.contracts.answers import Answer, Intent, Reading
 from askbot.contracts.desk import Place
 from askbot.contracts.messages import Message, NobodyFits, Purpose, Receipt, Why
-from askbot.contracts.records import PUBLIC, Post, Question, Who
+from askbot.contracts.records import PUBLIC, Attachment, Post, Question, Who
 from askbot.contracts.time import DAY
 from askbot.contracts.views import InquiryState, MessageState, Withheld
 
@@ -65,6 +65,16 @@ class Brief(Struct, frozen=True, kw_only=True):
     origin: str | None = None
     author: str | None = None
     hidden: tuple[str, ...] = ()
+    origin_digest: str | None = None  # of its post's text, to tell an edit from a repeat
+    context: str = ""
+    context_post: str | None = None
+    attachments: tuple[Attachment, ...] = ()
+    people: tuple[Who, ...] = ()  # asked first
+    not_asked: tuple[Who, ...] = ()
+    follows: int | None = None
+    options: tuple[str, ...] = ()  # the replies that can be given with one tap
+    in_words: bool = True  # the answer is people's own words, not a value
+    thanked: bool = False  # the requester has said thank you
 
 
 class Inquiry(Struct, frozen=True, kw_only=True):
@@ -100,7 +110,7 @@ class Inquiry(Struct, frozen=True, kw_only=True):
         brief = self.brief
         return Question(
             id=brief.origin or self.key,
-            text=brief.question,
+            text=f"{brief.question}\n{brief.context}".strip(),
             author=brief.author,
             created_at=self.opened_at,
             channel=brief.channel,
@@ -149,6 +159,11 @@ class Outgoing(Struct, frozen=True, kw_only=True):
     def is_confirmation(self) -> bool:
         """Of a change of consent."""
         return self.key.startswith(tuple(f"notice-{kind}-" for kind in CONFIRMED))
+
+    @property
+    def is_edit(self) -> bool:
+        """It replaces the text of the message that it `follows`."""
+        return self.follows is not None and self.purpose != "relay" and not self.anew
 
     @property
     def last_chance(self) -> float:

@@ -8,7 +8,7 @@ from askbot.contracts.desk import spec_name
 from askbot.contracts.records import Person, Who
 from askbot.contracts.views import AskView, InquiryView, ReplyView
 
-from . import inquiries, people
+from . import inquiries, people, replies
 from .inquiries import Case
 from .rows import Incoming, Inquiry, Outgoing
 
@@ -18,6 +18,7 @@ FORGOTTEN = Who("", "")
 def inquiry_view(db: Connection, case: Case) -> InquiryView:
     inquiry, brief = case.inquiry, case.inquiry.brief
     whos = {ask.who for ask in case.asks if ask.who} | {reply.who for reply in case.replies}
+    whos |= {Who(reply.account, person) for reply in case.replies for person in reply.referrals}
     profiles = people.profiles(db, whos)
     return InquiryView(
         id=inquiry.id,
@@ -39,6 +40,9 @@ def inquiry_view(db: Connection, case: Case) -> InquiryView:
         helpful=inquiry.helpful,
         asks=tuple(ask_view(ask, profiles) for ask in case.asks),
         replies=tuple(reply_view(reply, profiles) for reply in case.replies),
+        context=brief.context,
+        follows=brief.follows,
+        summary_edited=brief.summary is not None,
     )
 
 
@@ -84,9 +88,28 @@ def reply_view(reply: Incoming, profiles: Mapping[Who, Person]) -> ReplyView:
         earlier=reply.earlier,
         corrected=reply.corrected,
         excluded=reply.excluded,
+        withheld=reply.withheld,
+        referred={one: _name(Who(reply.account, one), profiles) for one in reply.referrals},
     )
 
 
 def inquiry_views(db: Connection, rows: Iterable[Inquiry]) -> list[InquiryView]:
     cases = (inquiries.load(db, row.id) for row in rows if row.state != "waiting")
     return [inquiry_view(db, case) for case in cases if case]
+
+
+def shared_replies(view: InquiryView) -> tuple[ReplyView, ...]:
+    """The replies whose words a requester may see."""
+    return tuple(
+        reply
+        for reply in view.replies
+        if not (reply.withheld or reply.excluded)
+        if reply.intent in ("answer", "question", "referral")
+    )
+
+
+def unplaced_replies(db: Connection) -> list[ReplyView]:
+    """Withheld replies that belong to no inquiry yet, oldest first."""
+    rows = [reply for reply in replies.withheld(db) if reply.inquiry is None]
+    profiles = people.profiles(db, {reply.who for reply in rows})
+    return [reply_view(reply, profiles) for reply in rows]

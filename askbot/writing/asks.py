@@ -31,6 +31,10 @@ class Wording:
     delivered_to: Sequence[str] = ()
     shared: bool = False  # with the others who answer, in their thanks
     choices: Sequence[str] = ()
+    context: str = ""  # the message that it was asked under, or the question that it follows
+    follows_up: bool = False
+    their_answer: str = ""  # to that earlier question
+    buttons: bool = True
     asked_before: bool = False
     local_hour: int | None = None
 

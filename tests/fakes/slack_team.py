@@ -41,7 +41,7 @@ class Team:
             "operator": "the platform team",
             "accounts": {"slack": {"adapter": "slack", **slack.settings()}},
             "limits": {"quiet_hours": "none"},
-            "requests": {"want": 1},
+            "requests": {"want": 1, "wait_for_more": "0s"},
         }
         posts = [
             (slack.ana, "Upgraded the Kafka brokers today, and their certificates"),

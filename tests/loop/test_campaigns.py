@@ -154,7 +154,8 @@ async def test_review_holds_people_and_answers_until_the_operator_decides(stage,
     chat.reply(ask, "yes, 50 minutes")
     await stage.wait()
     view = await stage.inquiry()
-    assert (view.state, len(chat.sent)) == ("review", 1)
+    assert (view.state, [m.purpose for m in chat.sent]) == ("review", ["ask", "thanks"])
+    assert "result" not in chat.sent[-1].plain
     with pytest.raises(NotAllowed):
         await stage.desk.approve(third.id)
     await stage.desk.correct(view.replies[0].id, "45 minutes")

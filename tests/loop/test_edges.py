@@ -36,7 +36,7 @@ async def test_a_message_days_after_an_answer_is_not_passed_to_the_old_requester
     slack.tell("ann", "I need someone who knows the rules for sick leave")
     await stage.wait()
     assert "sick leave" not in said_to(slack, "rae")
-    assert "Send me a question" in slack.sent[-1].plain
+    assert (await stage.inquiry()).requester == Who("chat", "ann")
 
 
 async def test_a_mention_in_a_private_channel_is_not_a_reply_to_an_ask_elsewhere(stage, slack):
@@ -58,7 +58,7 @@ async def test_an_ask_that_has_no_answer_yet_still_competes_for_a_reply(stage, s
     slack.tell("ann", HOW)
     await stage.wait()
     assert "rotate-certs" not in said_to(slack, "sam")
-    assert len(slack.sent_as("notice")[-1].actions) == 2
+    assert [a.name for a in slack.sent_as("notice")[-1].actions] == ["attach", "attach", "private"]
 
 
 async def test_a_late_suggestion_is_a_reply_though_it_has_a_question_mark(stage, slack):
@@ -84,7 +84,7 @@ async def test_someone_asked_in_a_thread_is_still_heard_there_after_the_deadline
     await later(stage, "5h")
     forum.post("ann", HOW, thread="t1")
     forum.post("bob", "please stop asking me", thread="t1")
-    await stage.wait()
+    await stage.wait("2m")
     assert "rotate-certs" in said_to(forum, "rae")
     assert (await stage.desk.holdings(Who("chat", "bob"))).stopped
     forum.post("ann", "By the way, the office moves in May.", thread="t1")
@@ -206,6 +206,9 @@ async def test_a_late_reply_in_another_language_reaches_the_requester(stage, cha
     await later(stage, "5h")
     chat.reply(chat.asks[0], "Hay que reiniciar los servidores con el nuevo certificado")
     await stage.wait()
+    assert "servidores" not in said_to(chat, "rae")
+    chat.reply(chat.sent[-1], "sí")
+    await stage.wait("2m")
     assert "servidores" in said_to(chat, "rae")
 
 
@@ -222,7 +225,7 @@ async def test_a_persons_own_question_is_not_relayed_as_one_back(stage, slack, w
     slack.tell("ann", words)
     await stage.wait()
     assert (words in said_to(slack, "rae")) == relayed
-    assert len(await stage.inquiries()) == 2 - relayed
+    assert ("a question of your own?" in said_to(slack, "ann")) == (not relayed)
 
 
 @pytest.mark.parametrize(("public", "told"), [(True, "a public post"), (False, "#waits on forum")])

@@ -109,7 +109,7 @@ async def test_at_the_deadline_the_requester_hears_and_a_late_reply_still_comes(
     slack.reply(slack.asks[1], HOW)
     await stage.wait()
     assert "rotate-certs" in card(slack).plain
-    assert "rotate-certs" in slack.sent_as("notice")[-1].plain
+    assert f"late reply from {slack.asks[1].to.title()}" in slack.sent_as("notice")[-1].plain
 
 
 @pytest.mark.parametrize(("audience", "reused"), [("", True), ("secret-room", False)])

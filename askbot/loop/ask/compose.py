@@ -1,18 +1,19 @@
-"""Step 3, ask: word the question for each chosen person, and put it in the outbox."""
+"""Word the question for each chosen person, and put it in the outbox."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from askbot.contracts.errors import InputError
 from askbot.contracts.messages import Action, Message, Part, Quote, Text, Why, plain
 from askbot.contracts.records import PUBLIC, Person, Post, Who
 from askbot.contracts.strategy import Pick
-from askbot.ledger import Connection, outbox, posts
+from askbot.ledger import Connection, outbox, posts, replies
 from askbot.ledger.rows import Inquiry, Outgoing
 from askbot.loop.context import Loop, digest
 from askbot.writing.asks import SeenBy, Wording, campaign_question, write_ask
+from askbot.writing.long_text import beginning
 
-from .notes import profile
+from .notes import passable, profile
 
 _BUTTONS = {"pass": "I don't know", "suggest": "Suggest someone", "stop": "Stop asking me"}
 # A shortlist is read by colleagues, so it never says how likely someone is to reply.
@@ -20,8 +21,10 @@ _GROUNDS: dict[Why, str] = {
     "knows": "has written about this",
     "active": "has been active here lately",
     "referred": "suggested by someone who was asked",
+    "answered": "answered your earlier question",
     "chosen": "added by hand",
 }
+_LONGEST_REMINDER = 500
 _LONGEST_NAME = Person("0" * 19, name="W" * 30, handle="w" * 15)
 
 
@@ -40,6 +43,14 @@ class Recipient:
     question: str | None = None  # the operator's own wording, for this one person
 
 
+class Background(NamedTuple):
+    """What an ask says besides its question."""
+
+    requester: str | None = None
+    context: str = ""
+    their_answer: str = ""  # to the request that this one follows up
+
+
 def message_key(inquiry: Inquiry, purpose: str, *about: object) -> str:
     return f"{purpose}-{inquiry.fingerprint}{digest(inquiry.opened_at, *about)[:12]}"
 
@@ -56,7 +67,9 @@ def compose(
 ) -> tuple[str, Message]:
     """The question as this person would be asked it, and the whole message around it."""
     question = _question(loop, inquiry, recipient)
-    return plain(question), _write(loop, inquiry, recipient, question, requester_name(db, inquiry))
+    return plain(question), _write(
+        loop, inquiry, recipient, question, _background(db, loop, inquiry, recipient)
+    )
 
 
 def propose(db: Connection, loop: Loop, inquiry: Inquiry, recipient: Recipient, held: bool) -> bool:
@@ -91,8 +104,8 @@ def propose(db: Connection, loop: Loop, inquiry: Inquiry, recipient: Recipient, 
 
 def reword(
     db: Connection, loop: Loop, inquiry: Inquiry, row: Outgoing, question: str | None = None
-) -> None:
-    """Write a held message again: with the operator's question, or the inquiry's as it now is."""
+) -> Message:
+    """Write a message again: with the operator's question, or the inquiry's as it now is."""
     recipient = Recipient(
         account=row.account,
         person=profile(db, row.who) if row.who else Person(""),
@@ -102,9 +115,10 @@ def reword(
         question=question,
     )
     parts = _question(loop, inquiry, recipient)
-    wording = _wording(loop, inquiry, recipient, parts, requester_name(db, inquiry))
+    wording = _wording(loop, inquiry, recipient, parts, _background(db, loop, inquiry, recipient))
     message = write_ask(row.message, wording, loop.accounts[row.account].fits)
     outbox.change(db, row.id, message=message, question=plain(parts), topic=inquiry.topic)
+    return message
 
 
 def call(db: Connection, loop: Loop, inquiry: Inquiry, channel: str) -> None:
@@ -114,7 +128,7 @@ def call(db: Connection, loop: Loop, inquiry: Inquiry, channel: str) -> None:
     envelope = Message(
         key, "call", (), now, channel=channel, title=inquiry.brief.question[:100], **_about(inquiry)
     )
-    wording = _wording(loop, inquiry, recipient, _question(loop, inquiry, recipient), None)
+    wording = _wording(loop, inquiry, recipient, _question(loop, inquiry, recipient), Background())
     held = needs_approval(loop, inquiry)
     row = Outgoing(
         key=key,
@@ -142,9 +156,45 @@ def check_length(loop: Loop, inquiry: Inquiry) -> None:
             )
             requester = _LONGEST_NAME.name if inquiry.requester else None
             try:
-                _write(loop, inquiry, recipient, _question(loop, inquiry, recipient), requester)
+                _write(
+                    loop,
+                    inquiry,
+                    recipient,
+                    _question(loop, inquiry, recipient),
+                    Background(requester),
+                )
             except InputError as error:
                 raise InputError(f"on {account}, {error}") from None
+
+
+def seen_by(inquiry: Inquiry) -> SeenBy:
+    if inquiry.requester is None:
+        return "operator"
+    if inquiry.audience == PUBLIC:
+        return "everyone"
+    return "requester" if inquiry.audience.startswith("direct/") else "channel"
+
+
+def vote_actions(inquiry: Inquiry, ask_key: str) -> list[Action]:
+    labels = inquiry.brief.options
+    return [Action("vote", f"{ask_key}:{n}", label) for n, label in enumerate(labels, 1)]
+
+
+def _background(db: Connection, loop: Loop, inquiry: Inquiry, recipient: Recipient) -> Background:
+    """Someone else's post is shown only to people who may read its account."""
+    brief, who = inquiry.brief, Who(recipient.account, recipient.person.id)
+    parent = posts.get(db, inquiry.account, brief.context_post)
+    own_words = parent is None or Who(inquiry.account, parent.author) == inquiry.requester
+    readable = own_words or loop.may_read(recipient.account, inquiry.account)
+    earlier = replies.by(db, who) if brief.follows else []
+    said = [
+        r.text for r in earlier if r.inquiry == brief.follows and r.reading and r.intent == "answer"
+    ]
+    return Background(
+        requester_name(db, inquiry),
+        brief.context if readable else "",
+        beginning("\n".join(said), _LONGEST_REMINDER),
+    )
 
 
 def requester_name(db: Connection, inquiry: Inquiry) -> str | None:
@@ -178,7 +228,7 @@ def _write(
     inquiry: Inquiry,
     recipient: Recipient,
     question: tuple[Part, ...],
-    requester: str | None,
+    background: Background,
 ) -> Message:
     account, place, post = loop.accounts[recipient.account], inquiry.brief.place, recipient.post
     rules, key = (
@@ -198,13 +248,17 @@ def _write(
         (),
         loop.clock(),
         to=recipient.person.id,
-        title=f"A question from {requester or loop.settings.operator}",
-        actions=tuple(Action(name, key, label) for name, label in _BUTTONS.items()),
+        title=f"A question from {background.requester or loop.settings.operator}",
+        actions=(
+            *vote_actions(inquiry, key),
+            *(Action(name, key, label) for name, label in _BUTTONS.items()),
+        ),
+        attachments=passable(loop, inquiry.account, recipient.account, inquiry.brief.attachments),
         **where,
         **_about(inquiry),
     )
     return write_ask(
-        envelope, _wording(loop, inquiry, recipient, question, requester), account.fits
+        envelope, _wording(loop, inquiry, recipient, question, background), account.fits
     )
 
 
@@ -213,22 +267,24 @@ def _wording(
     inquiry: Inquiry,
     recipient: Recipient,
     question: tuple[Part, ...],
-    requester: str | None,
+    background: Background,
 ) -> Wording:
-    seen_by: SeenBy = "requester" if inquiry.audience.startswith("direct/") else "channel"
-    if requester is None or inquiry.audience == PUBLIC:
-        seen_by = "operator" if requester is None else "everyone"
+    rules = loop.accounts[recipient.account].adapter.rules
     return Wording(
         question=question,
         operator=loop.settings.operator,
         why=recipient.why,
-        seen_by=seen_by,
+        seen_by=seen_by(inquiry),
         person=recipient.person if recipient.why != "call" else None,
         post=recipient.post,
         subject=inquiry.subject,
-        requester=requester,
+        requester=background.requester,
+        context=background.context,
+        follows_up=inquiry.brief.follows is not None,
+        their_answer=background.their_answer,
+        buttons=rules.buttons,
         delivered_to=inquiry.brief.delivered_to,
-        shared=inquiry.brief.thank and loop.accounts[recipient.account].adapter.rules.thanks,
+        shared=inquiry.brief.thank and rules.thanks and rules.editable,
         choices=inquiry.brief.choices,
         asked_before=recipient.asked_before,
         local_hour=recipient.local_hour,

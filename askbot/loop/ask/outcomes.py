@@ -23,17 +23,12 @@ NEVER_REPEATED = ("ask", "call")
 SEARCH_GAPS = (2.0, 8.0, 20.0, 30.0)  # seconds before each search for a message in doubt
 SEARCHES_TO_RESEND = 2  # an ask gets them all before it is written off
 LATE_SEARCHES = 12  # for a draft, a post in a moderator's queue, or an ask that was written off
-_EDITABLE = ("progress", "answer", "thanks")
 _REDIRECTED = Text("I couldn't post this where you asked, so here it is.\n")
 
 
 def may_repeat(row: Outgoing) -> bool:
     """An edit or a webhook does no harm twice, so it is not looked for first."""
-    return not row.account or is_edit(row)
-
-
-def is_edit(row: Outgoing) -> bool:
-    return row.purpose in _EDITABLE and row.follows is not None and not row.anew
+    return not row.account or row.is_edit
 
 
 def record_sent(db: Connection, loop: Loop, row: Outgoing, receipt: Receipt) -> None:
@@ -79,7 +74,7 @@ def record_failure(db: Connection, loop: Loop, row: Outgoing, error: PlatformErr
 def _record_refusal(db: Connection, loop: Loop, row: Outgoing, note: str) -> None:
     now = loop.clock()
     if message := _another_way(loop, row):
-        _queue_again(db, row, now, note, message=message, anew=row.anew or is_edit(row))
+        _queue_again(db, row, now, note, message=message, anew=row.anew or row.is_edit)
         return
     outbox.change(db, row.id, state="refused", due_at=None, note=note)
     if row.purpose == "ask":

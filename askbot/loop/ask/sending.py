@@ -94,7 +94,7 @@ def _claim(
         return "nothing", None
     if not refreshed and (row.purpose == "ask" or last_look.earlier_posts(db, loop, row)):
         return "refresh", row  # the gate then decides again, on today's profile
-    if outcomes.is_edit(row):
+    if row.is_edit:
         row = _aimed_at_post(db, row)
     if _needs_a_person(db, loop, row):
         _draft(db, loop, row)
@@ -109,8 +109,9 @@ def _versions(db: Connection, row: Outgoing) -> list[Outgoing]:
     return [
         other
         for other in outbox.where(db, "inquiry", row.inquiry)
-        if other.purpose == row.purpose
-        if row.purpose == "progress" or first in (other.id, other.follows)
+        if other.id == first
+        or (other.follows == first and other.purpose != "relay")
+        or other.purpose == row.purpose == "progress"
     ]
 
 
@@ -119,7 +120,7 @@ def _aimed_at_post(db: Connection, row: Outgoing) -> Outgoing:
     landed = [version for version in _versions(db, row) if version.post]
     if not landed:
         return row
-    last = next((v for v in reversed(landed) if not outcomes.is_edit(v)), landed[-1])
+    last = next((v for v in reversed(landed) if not v.is_edit), landed[-1])
     message = replace(row.message, replaces=last.post)
     if last.message.direct and not message.direct:
         message = replace(message, direct=True, channel="", thread=None, reply_to=None)
@@ -146,7 +147,7 @@ def _barrier(db: Connection, loop: Loop, row: Outgoing) -> Barrier | None:
         inquiry = inquiries.get(db, row.inquiry or 0) if row.attempts else None
         if inquiry and inquiry.state != "open":
             return Barrier("the inquiry closed first")
-    has_versions = row.purpose == "progress" or outcomes.is_edit(row)
+    has_versions = row.purpose == "progress" or row.is_edit
     if has_versions and (barrier := _order_barrier(row, _versions(db, row))):
         return barrier
     return _personal_barrier(db, loop, row) if row.message.to else None
@@ -155,14 +156,14 @@ def _barrier(db: Connection, loop: Loop, row: Outgoing) -> Barrier | None:
 def _order_barrier(row: Outgoing, versions: list[Outgoing]) -> Barrier | None:
     """A message is posted before it is edited, and never goes back to older news."""
     later = [version for version in versions if version.id > row.id]
-    if any(version.state == "sent" for version in later) or (outcomes.is_edit(row) and later):
+    if any(version.state == "sent" for version in later) or (row.is_edit and later):
         return Barrier("a later message replaces it")
     posts_on_their_way = (
         version.state in ("queued", "claimed", "unknown") and version.due_at is not None
         for version in versions
-        if not outcomes.is_edit(version)
+        if not version.is_edit
     )
-    if outcomes.is_edit(row) and any(posts_on_their_way):
+    if row.is_edit and any(posts_on_their_way):
         return Barrier("the message that it edits has not landed", 1.0)
     return None
 

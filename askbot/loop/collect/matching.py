@@ -14,7 +14,7 @@ from askbot.ledger import Connection, inquiries, outbox
 from askbot.ledger.inquiries import Case
 from askbot.ledger.rows import Incoming, Outgoing
 
-LATE = 14 * DAY  # how long after an ask a message outside any thread is taken for its reply
+LATE = 14 * DAY  # how long after an ask a message outside any thread may be its reply
 OVERDUE = DAY  # how long past its deadline an ask is still on a person's mind
 _AFTERTHOUGHT = 15 * MINUTE
 _CLOCK_SKEW = 5 * MINUTE
@@ -22,9 +22,6 @@ _OPENS_A_QUESTION = re.compile(
     r"\s*(?:(?:how|what|where|when|why|who) (?:do|does|is|are|can|should) \w|who (?:knows|owns) "
     r"|(?:does )?any(?:one|body) know )",
     re.IGNORECASE,
-)
-_ABOUT_THEMSELVES = re.compile(
-    r"\b(?:I|we|my|our|any(?:one|body)|who (?:knows|owns))\b", re.IGNORECASE
 )
 _SUGGESTS = re.compile(
     r"(?:\s*@[\w.-]+[,:]?)*\s*(?:(?:have|did) you (?:already )?(?:try|tried|check|look|seen?)"
@@ -40,6 +37,7 @@ class Target:
     case: Case | None = None
     ask: Outgoing | None = None  # None for a volunteer or the requester
     rivals: Sequence[Outgoing] = ()  # asks that fit equally well
+    in_thread: bool = False  # its place shows what it is about; otherwise only its author does
 
 
 def is_question(text: str) -> bool:
@@ -52,22 +50,25 @@ def _may_be_a_request(text: str) -> bool:
     return is_question(text) and not _SUGGESTS.match(text)
 
 
-def _is_their_own_question(text: str, ask: Outgoing) -> bool:
-    """Is this a question of their own, and not one about the question that they were asked?"""
-    own = _OPENS_A_QUESTION.match(text) and _ABOUT_THEMSELVES.search(text)
-    return bool(own) and set(terms(text).tolist()).isdisjoint(terms(ask.question).tolist())
+def is_about(text: str, ask: Outgoing) -> bool:
+    return bool(_terms(text) & _terms(ask.question))
+
+
+def _terms(text: str) -> set[int]:
+    return set(terms(text).tolist())
 
 
 def find_target(db: Connection, reply: Incoming) -> Target:
+    by_place = _by_place(db, reply)
     if reply.inquiry is not None:  # an edit, or the person has said which they meant
-        return _within(db, reply, reply.inquiry)
-    return _by_place(db, reply) or _by_author(db, reply)
+        return _within(db, reply, reply.inquiry, in_thread=by_place is not None)
+    return by_place or _by_author(db, reply)
 
 
-def _within(db: Connection, reply: Incoming, inquiry: int | None) -> Target:
+def _within(db: Connection, reply: Incoming, inquiry: int | None, in_thread: bool) -> Target:
     case = None if inquiry is None else inquiries.load(db, inquiry)
     theirs = [ask for ask in case.asks if ask.who == reply.who and ask.claimed_at] if case else []
-    return Target(case, theirs[0] if theirs else None)
+    return Target(case, theirs[0] if theirs else None, in_thread=in_thread)
 
 
 def _sent_before(messages: Sequence[Outgoing], reply: Incoming) -> list[Outgoing]:
@@ -94,12 +95,12 @@ def _by_place(db: Connection, reply: Incoming) -> Target | None:
         near = _sent_before(outbox.where(db, column, value), reply) if value else []
         theirs = [message for message in near if message.who == reply.who]
         if found := theirs or [message for message in near if not message.message.direct]:
-            target = _within(db, reply, found[-1].inquiry)
+            target = _within(db, reply, found[-1].inquiry, in_thread=True)
             if target.case and not target.ask and post.to_bot and _may_be_a_request(post.text):
                 inquiry = target.case.inquiry
-                bystander = column == "thread" and reply.who != inquiry.requester
-                if bystander or inquiry.state not in UNDER_WAY:
-                    return Target()  # a new question, in an old thread
+                moved_on = column == "thread" or inquiry.state not in UNDER_WAY
+                if moved_on and reply.who != inquiry.requester:
+                    return Target()  # a bystander's new question, in an old thread
             return target
     return None
 
@@ -119,7 +120,7 @@ def _by_author(db: Connection, reply: Incoming) -> Target:
     waiting = [ask for ask in unanswered if ask.expires_at >= at]
     if _may_be_a_request(post.text):
         waiting = [ask for ask in waiting if ask.message.direct == post.direct]
-        if all(_is_their_own_question(post.text, ask) for ask in waiting):
+        if not waiting:
             return Target()
     overdue = [ask for ask in unanswered if at - OVERDUE < ask.expires_at < at]
     just_answered = [
@@ -128,5 +129,14 @@ def _by_author(db: Connection, reply: Incoming) -> Target:
     likely = [*overdue, *just_answered, *waiting] or unanswered or asks[-1:]
     if not likely:
         return Target()
-    latest = _within(db, reply, likely[-1].inquiry)
+    likely = _singled_out(post.text, likely)
+    latest = _within(db, reply, likely[-1].inquiry, in_thread=False)
     return Target(latest.case, latest.ask, likely if len(likely) > 1 else ())
+
+
+def _singled_out(text: str, asks: list[Outgoing]) -> list[Outgoing]:
+    """The one ask whose own words the text repeats, if there is just one; otherwise all."""
+    said, asked = _terms(text), [_terms(ask.question) for ask in asks]
+    shared = [said & (one - set().union(*(o for o in asked if o is not one))) for one in asked]
+    echoed = [(ask, len(words)) for ask, words in zip(asks, shared, strict=True) if words]
+    return [echoed[0][0]] if len(echoed) == 1 and echoed[0][1] >= 2 else asks

@@ -1,11 +1,11 @@
 """Move one inquiry on: synthesize what has come, and recommend more people if still unsure."""
 
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from askbot.contracts.errors import NotAllowed
 from askbot.contracts.records import Post
-from askbot.contracts.time import MINUTE
+from askbot.contracts.time import HOUR, MINUTE
 from askbot.contracts.views import PENDING, UNDER_WAY
 from askbot.ledger import Connection, accounts, inquiries, outbox, people, posts, replies
 from askbot.ledger.inquiries import Case, Changes
@@ -13,14 +13,20 @@ from askbot.ledger.rows import REMOVED, Inquiry
 from askbot.loop.ask import compose
 from askbot.loop.context import Loop, log
 from askbot.loop.monitor.store import refresh_profiles
+from askbot.loop.recommend.named import named_people
 from askbot.loop.recommend.planning import BUSY_POOL, recommend
 from askbot.loop.synthesize import report
+from askbot.loop.synthesize.acknowledge import acknowledge
 from askbot.loop.synthesize.combine import Progress, synthesize
+from askbot.loop.synthesize.deliver import deliver
 from askbot.reading import Understood, understand
 
 from . import earlier, lifecycle, requests
 from .campaigns import once_key
 from .lifecycle import Move
+
+_PROMISED_MORE = 10 * MINUTE  # after "one moment" from someone who has begun to answer
+_LONGEST_HOLD = 4 * HOUR
 
 
 @dataclass
@@ -86,13 +92,34 @@ def _load(
 async def _decide(loop: Loop, case: Case, progress: Progress) -> Update:
     inquiry, now = case.inquiry, loop.clock()
     enough = progress.replies >= inquiry.brief.want or progress.settled
+    enough = enough or bool(inquiry.helpful and progress.replies)
     if inquiry.state not in UNDER_WAY:
         return Update({"due_at": None}, _after_late_news(inquiry, progress, enough))
+    if inquiry.state != "open" and any(ask.claimed_at for ask in case.asks):
+        # A restored ledger has learned from the platform that the request went out.
+        return Update({"deadline": now + inquiry.brief.within, "hold_until": None}, Move.START)
+    if inquiry.state == "offered" and not progress.voices and now < inquiry.deadline:
+        # The earlier answers have been deleted since.
+        if inquiry.brief.confirm:
+            return Update({}, Move.SHORTLIST)
+        return Update({"deadline": now + inquiry.brief.within}, Move.START)
+    if enough and now < inquiry.deadline and (more := _more_may_come(loop, case, progress)):
+        return Update({"due_at": min(more, inquiry.deadline)})
     if enough or now >= inquiry.deadline:
         shortfall = None if enough else inquiry.shortfall
         return Update({"due_at": None, "shortfall": shortfall}, _ending(inquiry, progress, enough))
+    if inquiry.state != "offered" and (named := await named_people(loop, case)):
+        first = not case.asks  # those who were named get their chance before a strategy picks
+        wait = inquiry.brief.within / 6 if inquiry.state == "open" else inquiry.deadline - now
+        hold_until = min(now + wait, inquiry.deadline) if first else inquiry.hold_until
+        due_at = hold_until if first else now + 1
+        return Update({"due_at": due_at, "hold_until": hold_until}, recipients=named)
     if _must_not_plan(loop, case, now):
         return Update({"due_at": min(inquiry.hold_until or inquiry.deadline, inquiry.deadline)})
+    held = _places_held(case, now)
+    progress = replace(progress, replies=progress.replies + len(held))
+    if progress.replies >= inquiry.brief.want:
+        return Update({"due_at": min(*held, inquiry.deadline)})
 
     found = await recommend(loop, case, progress)
     asks, within = case.live_asks, inquiry.brief.within
@@ -108,12 +135,36 @@ async def _decide(loop: Loop, case: Case, progress: Progress) -> Update:
         patient = found.spare or found.pool >= BUSY_POOL
         watch_from = now + min(within / 10, 10 * MINUTE) if patient else now
     changes: Changes = {
-        "due_at": min(max(look_again, now + 1), inquiry.deadline),
+        "due_at": min(max(look_again, now + 1), inquiry.deadline, *held),
         "watch_from": watch_from,
         "hold_until": inquiry.deadline if inquiry.state == "shortlisted" else None,
         "shortfall": found.shortfall,
     }
     return Update(changes, recipients=found.recipients)
+
+
+def _more_may_come(loop: Loop, case: Case, progress: Progress) -> float | None:
+    """Until when someone who has answered may still be typing, if that is after now."""
+    now, cited = loop.clock(), progress.cited
+    answered = {reply.who for reply in case.replies if str(reply.id) in cited and not reply.earlier}
+    last = max((r for r in case.replies if r.who in answered), key=lambda r: r.at, default=None)
+    if last is None or not progress.in_words or case.inquiry.state != "open":
+        return None
+    wait = _PROMISED_MORE if last.intent == "later" else loop.settings.requests.wait_for_more
+    return max(last.at + wait, now + 1) if abs(now - last.at) < wait else None
+
+
+def _places_held(case: Case, now: float) -> list[float]:
+    """For each person who will check, or has been asked what they meant: when we stop waiting."""
+    patience = min(case.inquiry.brief.within / 4, _LONGEST_HOLD)
+    latest = {r.who: r for r in case.replies if r.ask and r.intent != "chatter"}
+    answered = {reply.who for reply in case.replies if reply.reading}
+    return [
+        reply.at + patience
+        for who, reply in latest.items()
+        if who not in answered and now < reply.at + patience
+        if reply.intent == "later" or reply.withheld in ("unsure", "unreadable", "foreign")
+    ]
 
 
 def _must_not_plan(loop: Loop, case: Case, now: float) -> bool:
@@ -124,7 +175,9 @@ def _must_not_plan(loop: Loop, case: Case, now: float) -> bool:
     on_hold = (inquiry.hold_until or now) > now
     if inquiry.state != "open":
         return inquiry.state == "offered" or on_hold
-    return on_hold and all(ask.replied_at is None and ask.state != "refused" for ask in case.asks)
+    return on_hold and all(
+        ask.replied_at is None and ask.state not in ("refused", "absent") for ask in case.asks
+    )
 
 
 def _ending(inquiry: Inquiry, progress: Progress, enough: bool) -> Move:
@@ -164,7 +217,7 @@ async def _look_first(loop: Loop, inquiry: Inquiry) -> Update:
     move = Move.SHORTLIST if inquiry.brief.confirm else Move.START
     if home and not home.adapter.rules.unprompted:  # one reply, from what is already written
         move, changes = Move.OFFER if evidence else Move.START, {"deadline": now}
-    elif home and home.adapter.rules.buttons and inquiry.brief.place and evidence:
+    elif home and home.adapter.rules.shows_shortlist and inquiry.brief.place and evidence:
         move, changes = Move.OFFER, {"deadline": now + requests.TIME_TO_DECIDE}
     return Update(changes, move, evidence=evidence)
 
@@ -215,14 +268,17 @@ def _commit(db: Connection, loop: Loop, before: Inquiry, update: Update) -> None
             replies.add(db, account, post, inquiry=before.id, earlier=True, **read)
     for recipient in update.recipients:
         compose.propose(db, loop, before, recipient, compose.needs_approval(loop, before))
-    if update.progress is None or not (closing or before.brief.place):
+    if update.progress is None:
+        return
+    if not (closing or before.brief.place or update.progress.answer != before.answer):
         return
     case = inquiries.load(db, before.id)
     assert case
     if closing:
         _close(db, before, case)
-        report.results(db, loop, case, before, update.progress)
-    report.to_requester(db, loop, case, update.progress.cited)
+        deliver(db, loop, case, update.progress.in_words)
+    report.to_requester(db, loop, case, update.progress, before)
+    acknowledge(db, loop, case, update.progress)
 
 
 def _close(db: Connection, before: Inquiry, case: Case) -> None:

@@ -12,7 +12,7 @@ from askbot.ledger.posts import Match
 from askbot.ledger.rows import Brief, Inquiry
 from askbot.loop.ask import compose
 from askbot.loop.context import Loop, log
-from askbot.loop.synthesize import report
+from askbot.loop.synthesize import deliver
 from askbot.writing.asks import campaign_question
 
 from . import lifecycle, validation
@@ -88,11 +88,13 @@ def once_key(campaign: str, subject: str) -> str:
 
 def check(loop: Loop, name: str) -> None:
     subject = max(loop.settings.campaigns[name].watch.subjects, key=len, default="")
-    validation.check(loop, _inquiry(loop, "", name, subject, 0.0))
+    validation.checked(loop, _inquiry(loop, "", name, subject, 0.0))
 
 
 def _open(db: Connection, loop: Loop, key: str, name: str, subject: str, deadline: float) -> None:
-    inquiry = lifecycle.add(db, _inquiry(loop, key, name, subject, deadline))
+    inquiry = lifecycle.add(
+        db, validation.checked(loop, _inquiry(loop, key, name, subject, deadline))
+    )
     log.info("inquiry %d opened: %s %s", inquiry.id, name, subject)
     if (campaign := loop.settings.campaigns[name]).call:
         compose.call(db, loop, inquiry, campaign.call_in)
@@ -102,9 +104,9 @@ def _inquiry(loop: Loop, key: str, name: str, subject: str, deadline: float) -> 
     settings, campaign, now = loop.settings, loop.settings.campaigns[name], loop.clock()
     wording = campaign_question(campaign.question, settings.operator, subject, campaign.choices)
     places = (
-        report.IN_PUBLIC
+        deliver.IN_PUBLIC
         if loop.accounts[target.account].adapter.rules.open_to_all
-        else report.place_of(target, campaign.account)
+        else deliver.place_of(target, campaign.account)
         for target in campaign.deliver
         if target.account
     )

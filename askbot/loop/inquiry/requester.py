@@ -5,9 +5,10 @@ from askbot.contracts.errors import NotAllowed
 from askbot.contracts.views import LARGEST_ID, UNDER_WAY
 from askbot.ledger import Connection, inquiries, outbox
 from askbot.ledger.inquiries import Case
+from askbot.loop.context import Loop
 
 from .lifecycle import Move, move
-from .requests import TIME_TO_DECIDE
+from .requests import TIME_TO_DECIDE, offer_others
 
 
 def own_case(db: Connection, inquiry: int, by: Principal) -> Case:
@@ -49,10 +50,22 @@ def cancel(db: Connection, case: Case, now: float) -> bool:
     return True
 
 
-def rate(db: Connection, case: Case, helpful: bool, now: float) -> None:
-    """The verdict goes on the record of each person who answered, which strategies weigh."""
+def rate(db: Connection, loop: Loop, case: Case, helpful: bool) -> None:
+    """The verdict goes on the record of each person who answered, which strategies weigh.
+
+    An answer that did not help leads on to other people, whom the requester approves first.
+    """
+    inquiry, now = case.inquiry, loop.clock()
+    if inquiry.state == "offered" and not helpful:
+        return proceed(db, case, now)
+    if not any(reply.reading for reply in case.replies):
+        raise NotAllowed("There is no answer to rate yet.")
     for ask in case.asks:
         if any(reply.ask == ask.id and reply.reading for reply in case.replies):
             outbox.change(db, ask.id, useful=helpful)
-    deadline = now if case.inquiry.state == "offered" else case.inquiry.deadline
-    inquiries.wake(db, case.inquiry.id, now, helpful=helpful, deadline=deadline)
+    # "That helped" needs no more replies, so it ends the wait.
+    ends = helpful and inquiry.state in UNDER_WAY
+    inquiries.wake(db, inquiry.id, now, helpful=helpful, deadline=now if ends else inquiry.deadline)
+    if not helpful and inquiry.state in ("answered", "partial") and inquiry.brief.place:
+        offer_others(db, loop, case)
+    return None

@@ -1,31 +1,31 @@
 """Open an ad hoc inquiry, for a requester who may, and pick up questions left unanswered."""
 
-import re
 from collections.abc import Sequence
 
 from msgspec.structs import replace
 
 from askbot.contracts.desk import Request
 from askbot.contracts.errors import InputError, NotAllowed, no_such
-from askbot.contracts.messages import START_PHRASE
 from askbot.contracts.records import PUBLIC, Post, Who
 from askbot.contracts.time import DAY
 from askbot.contracts.views import InquiryState
+from askbot.contracts.wording import clip, without_leading_mentions
 from askbot.history import History
 from askbot.history.questions import is_real_question
-from askbot.ledger import Connection, inquiries, people
+from askbot.ledger import Connection, inquiries, people, posts, replies
 from askbot.ledger.inquiries import Case
-from askbot.ledger.rows import Brief, Inquiry
-from askbot.loop.ask.gate import Gate
-from askbot.loop.ask.notes import profile, under
+from askbot.ledger.rows import REMOVED, Brief, Inquiry
+from askbot.loop.ask.notes import profile, requesters_place, under
 from askbot.loop.context import Loop, digest, log
 from askbot.loop.monitor.watch import in_channels
 from askbot.loop.synthesize import report
 
 from . import lifecycle, validation
 from .campaigns import most_asks
+from .revision import LONGEST_CONTEXT, topic_of
 
 ASKS_PER_REPLY = 4
+_MOST_TRIED = 2  # times its ceiling on asks, after which a request offers nobody else
 TIME_TO_DECIDE = DAY  # for a requester who is shown earlier answers or a shortlist
 OPERATORS_OWN = "operator"  # the audience of the operator's own requests
 
@@ -41,11 +41,11 @@ def open_request(db: Connection, loop: Loop, request: Request, after: float = 0.
         inquiries.remove(db, existing.id)
     if requester and not after:
         check_requester(db, loop, requester)
-    brief = _brief(loop, request, home)
+    brief = _brief(db, loop, request, home)
     ready: InquiryState = "shortlisted" if brief.confirm else "open"
     inquiry = Inquiry(
         key=key,
-        topic=topic_of(brief.question),
+        topic=topic_of(brief),
         account=home,
         requester=requester,
         audience=_audience(request),
@@ -55,27 +55,53 @@ def open_request(db: Connection, loop: Loop, request: Request, after: float = 0.
         deadline=now + after + (TIME_TO_DECIDE if brief.confirm else brief.within),
         due_at=now + after,
     )
-    validation.check(loop, inquiry)
-    inquiry = lifecycle.add(db, inquiry)
+    inquiry = lifecycle.add(db, validation.checked(loop, inquiry))
     if not after:
         log.info("inquiry %d opened: a request", inquiry.id)
         report.to_requester(db, loop, Case(inquiry, [], []))
     return inquiry.id
 
 
-def topic_of(question: str) -> str:
-    return digest(*re.findall(r"\w+", question.casefold()))
+def offer_others(db: Connection, loop: Loop, case: Case) -> None:
+    """Open the same request again, as a shortlist of people who have not been asked it."""
+    before, now, place = case.inquiry, loop.clock(), requesters_place(case)
+    home = loop.accounts.get(before.account)
+    if not (home and home.adapter.rules.unprompted and place and before.audience != REMOVED):
+        return
+    if inquiries.with_key(db, key := f"{before.key}/others"):
+        return
+    tried = {*before.brief.not_asked, *(ask.who for ask in case.asks if ask.who)}
+    tried |= {reply.who for reply in case.replies}
+    if len(tried) > _MOST_TRIED * before.brief.max_asks:
+        return
+    brief = replace(
+        before.brief,
+        confirm=True,
+        place=replace(place, audience=before.brief.place.audience if before.brief.place else ""),
+        people=(),
+        follows=None,
+        not_asked=tuple(sorted(tried)),
+        summary=None,
+        thanked=False,
+    )
+    inquiry = Inquiry(
+        key=key,
+        topic=before.topic,
+        account=before.account,
+        requester=before.requester,
+        audience=before.audience,
+        brief=brief,
+        state="shortlisted",
+        opened_at=now,
+        deadline=now + TIME_TO_DECIDE,
+        due_at=now,
+    )
+    lifecycle.add(db, inquiry)
 
 
 def check_requester(db: Connection, loop: Loop, requester: Who) -> None:
     allowed, now = loop.settings.requests, loop.clock()
     person = profile(db, requester)
-    standing = Gate(db, loop.settings, requester.account, [person.id], now).standing(person.id)
-    if standing.stopped_at is not None:
-        raise NotAllowed(
-            "You asked me to stop writing to you, so I could not bring you the answer. "
-            f'To undo that, tell me "{START_PHRASE}".'
-        )
     if person.is_bot or (person.guest and not allowed.allow_guests):
         raise NotAllowed("Sorry, only full members of this community can have me ask people.")
     made = inquiries.count_requests(db, people.identities(db, requester), now - DAY)
@@ -86,12 +112,15 @@ def check_requester(db: Connection, loop: Loop, requester: Who) -> None:
         )
 
 
-def _brief(loop: Loop, request: Request, home: str) -> Brief:
+def _brief(db: Connection, loop: Loop, request: Request, home: str) -> Brief:
     defaults = loop.settings.requests
     answer, strategy = request.answer or defaults.answer, request.strategy or defaults.strategy
     want = defaults.want if request.want is None else request.want
     within = defaults.within if request.within is None else request.within
-    buttons = bool(home and request.place and loop.accounts[home].adapter.rules.buttons)
+    shortlist = bool(home and request.place and loop.accounts[home].adapter.rules.shows_shortlist)
+    heard = replies.of_posts(db, home, [request.origin]) if request.origin else []
+    origin = heard[0].post if heard else posts.get(db, home, request.origin)
+    parent = posts.get(db, home, request.context_post)
     return Brief(
         question=request.question.strip(),
         accounts=_accounts(loop, request, home),
@@ -105,12 +134,19 @@ def _brief(loop: Loop, request: Request, home: str) -> Brief:
         choices=tuple(request.choices or defaults.choices),
         fresh=defaults.active_within,
         thank=defaults.thank,
-        confirm=defaults.confirm and buttons,
+        confirm=defaults.confirm and shortlist,
         place=request.place,
         channel=request.place.channel if request.place else request.channel,
         origin=request.origin,
         author=request.author or (request.requester.person if request.requester else None),
         hidden=tuple(request.hidden or filter(None, [request.origin])),
+        origin_digest=digest(origin.text) if origin else None,
+        context=request.context.strip(),
+        context_post=request.context_post,
+        people=tuple(request.people),
+        not_asked=(Who(home, parent.author),) if parent else (),
+        follows=request.follows,
+        attachments=tuple(request.attachments),
     )
 
 
@@ -137,11 +173,50 @@ def _audience(request: Request) -> str:
     return request.place.audience
 
 
-def request_in(account: str, post: Post, question: str) -> Request:
-    """The request that a post makes, to be answered under it."""
+def request_in(db: Connection, account: str, post: Post, earlier: Case | None = None) -> Request:
+    """The request that a post makes, to be answered under it.
+
+    In the thread of an `earlier` request it is a follow-up, and goes first to those who answered.
+    """
     place = replace(under(post), thread=post.thread or post.id, audience=post.audience)
-    requester = Who(account, post.author)
-    return Request(key=post.id, question=question, requester=requester, place=place, origin=post.id)
+    request = Request(
+        key=post.id,
+        question=without_leading_mentions(post.text) if post.to_bot else post.text,
+        requester=Who(account, post.author),
+        place=place,
+        origin=post.id,
+        attachments=post.attachments,
+    )
+    if earlier and earlier.inquiry.audience != REMOVED:
+        answered = dict.fromkeys(r.who for r in earlier.replies if r.reading and not r.excluded)
+        brief = earlier.inquiry.brief
+        request = replace(request, context=brief.question, context_post=brief.origin)
+        request = replace(request, follows=earlier.inquiry.id)
+        return (
+            replace(request, people=[*answered], want=1, look_first=False) if answered else request
+        )
+    if parent := parent_of(db, account, post):
+        return replace(
+            request,
+            context=clip(without_leading_mentions(parent.text), LONGEST_CONTEXT),
+            context_post=parent.id,
+            hidden=(post.id, parent.id),
+            attachments=(*post.attachments, *parent.attachments),
+        )
+    return request
+
+
+def parent_of(db: Connection, account: str, post: Post) -> Post | None:
+    """The message that a post was written under, if it is public or its author's own."""
+    for parent_id in (post.reply_to, post.thread):
+        parent = posts.get(db, account, parent_id) if parent_id != post.id else None
+        if (
+            parent
+            and not parent.to_bot
+            and (parent.audience == PUBLIC or parent.author == post.author)
+        ):
+            return parent
+    return None
 
 
 def notice_questions(db: Connection, loop: Loop, account: str, new: Sequence[Post]) -> None:
@@ -158,7 +233,7 @@ def notice_questions(db: Connection, loop: Loop, account: str, new: Sequence[Pos
         watched = post.audience == PUBLIC and in_channels(post, channels)
         if wait > 0 and opens and watched and is_real_question(post.text):
             try:
-                open_request(db, loop, request_in(account, post, post.text), after=wait)
+                open_request(db, loop, request_in(db, account, post), after=wait)
             except (InputError, NotAllowed) as refusal:
                 log.info("%s: a question was not picked up: %s", account, refusal)
 

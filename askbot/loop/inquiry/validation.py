@@ -1,5 +1,7 @@
 """What an inquiry may ask for. Requests, their revisions and campaigns all pass through here."""
 
+from msgspec.structs import replace
+
 from askbot.config.settings import MAX_QUESTION
 from askbot.contracts.errors import InputError
 from askbot.contracts.time import DAY, say_span
@@ -21,11 +23,13 @@ def check_question(question: str) -> str:
     return question.strip()
 
 
-def check(loop: Loop, inquiry: Inquiry) -> None:
-    """Raise `InputError`, naming the field, unless people could be asked this."""
+def checked(loop: Loop, inquiry: Inquiry) -> Inquiry:
+    """The inquiry with its answer kind's options, or an `InputError` that names the field."""
     brief = inquiry.brief
     if not inquiry.campaign:  # a campaign's figures were checked with the settings
         check_question(brief.question)
+        if len(brief.context) > MAX_QUESTION:
+            raise InputError(f"context: it may have {MAX_QUESTION:,} characters at most")
         if not 1 <= brief.want <= MOST_WANTED:
             raise InputError(f"want: give a number of replies from 1 to {MOST_WANTED:,}")
         if not 0 < brief.within <= max(LONGEST_WAIT, loop.settings.requests.within):
@@ -37,7 +41,10 @@ def check(loop: Loop, inquiry: Inquiry) -> None:
                 f"choices: list up to {MOST_CHOICES}, of up to {LONGEST_CHOICE} characters each"
             )
     kind = loop.kind(inquiry)
-    options = {option.strip().casefold() for option in kind.options(inquiry.question)} - {""}
-    if kind.needs_choices and len(options) < 2:
+    options = tuple(dict.fromkeys(filter(None, map(str.strip, kind.options(inquiry.question)))))
+    if kind.needs_choices and len({option.casefold() for option in options}) < 2:
         raise InputError("choices: list at least two choices")
+    brief = replace(brief, options=options if len(options) <= MOST_CHOICES else ())
+    inquiry = replace(inquiry, brief=replace(brief, in_words=kind.in_words))
     compose.check_length(loop, inquiry)
+    return inquiry

@@ -13,6 +13,7 @@ from askbot.loop.ask import gate
 from askbot.loop.collect.matching import OVERDUE
 from askbot.loop.context import Loop, log
 from askbot.loop.inquiry import campaigns, requests
+from askbot.loop.inquiry.revision import follow_edits
 from askbot.loop.privacy import erasure, unnaming
 
 
@@ -90,6 +91,7 @@ def _store(db: Connection, loop: Loop, account: str, batch: Batch, news: bool) -
     _match(db, loop, account, shared)
     if latest:
         _hear(db, loop, account, list(latest), news)
+        follow_edits(db, loop, account, list(latest))
     if news:
         requests.notice_questions(db, loop, account, shared)
     suspects = (post for place in closed for post in posts.containing(db, account, place))

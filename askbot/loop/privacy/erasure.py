@@ -38,6 +38,25 @@ def delete_posts(
         if request.brief.origin in ids:
             _erase_question(db, request, now)
             inquiries.wake(db, request.id, now)
+        elif request.brief.context_post in ids:
+            _erase_context(db, request, now)
+
+
+def take_back(db: Connection, theirs: Sequence[Incoming], now: float) -> None:
+    """Their author withdraws these replies to one inquiry, which only the operator still sees."""
+    for reply in theirs:
+        replies.change(db, reply.id, withheld="private", reading=None, referrals=())
+    if theirs:
+        _redraw(db, theirs[0].inquiry, {reply.ask for reply in theirs}, now)
+
+
+def _erase_context(db: Connection, request: Inquiry, now: float) -> None:
+    context = Quote(request.brief.context, block=True)
+    brief = replace(request.brief, context="", context_post=None, attachments=())
+    for row in outbox.where(db, "inquiry", request.id):
+        parts = tuple(Quote(REMOVED, True) if p == context else p for p in row.message.parts)
+        outbox.change(db, row.id, message=replace(row.message, parts=parts, attachments=()))
+    inquiries.wake(db, request.id, now, brief=brief)
 
 
 def expire(db: Connection, account: str, before: float, now: float) -> None:
@@ -64,7 +83,7 @@ def _keep_figures(db: Connection, case: Case, old: Sequence[Incoming], now: floa
         value = reply.reading.value if reply.reading else None
         if isinstance(value, str) and value not in answer.shares:
             readings[reply.id] = None
-        post = replace(reply.post, text=REMOVED, mentions=())
+        post = replace(reply.post, text=REMOVED, mentions=(), attachments=())
         replies.change(db, reply.id, post=post, text=REMOVED, reading=readings[reply.id])
     _drop_copies(db, case, {reply.ask for reply in old}, EXPIRED if answer.voices else "")
     if any(readings.values()) or not answer.voices:
@@ -109,7 +128,9 @@ def _erase_question(db: Connection, request: Inquiry, now: float, **brief: None)
     inquiries.change(
         db,
         request.id,
-        brief=replace(request.brief, question=REMOVED, author=None, **brief),
+        brief=replace(
+            request.brief, question=REMOVED, author=None, context="", attachments=(), **brief
+        ),
         audience=REMOVED,
     )
     if request.state in UNDER_WAY:
@@ -119,10 +140,12 @@ def _erase_question(db: Connection, request: Inquiry, now: float, **brief: None)
         _blank(db, message)
         for other in outbox.where(db, "who", message.who) if message.purpose == "ask" else ():
             buttons = other.message.actions if other.purpose == "notice" else ()
-            if kept := [b for b in buttons if not b.value.endswith(message.key)]:
-                outbox.change(db, other.id, message=replace(other.message, actions=tuple(kept)))
-            elif buttons:
-                _blank(db, other)
+            if len(kept := [b for b in buttons if not b.value.endswith(message.key)]) < len(
+                buttons
+            ):
+                # It asked which question a reply was for, and its words may list this one.
+                blank = replace(other.message, parts=(Text(REMOVED),), actions=tuple(kept))
+                outbox.change(db, other.id, message=replace(blank, numbered=False))
     return None
 
 
@@ -168,7 +191,7 @@ def _drop_copies(db: Connection, case: Case, asks: Collection[int | None], summa
 
 
 def _blank(db: Connection, row: Outgoing, **columns: object) -> None:
-    message = replace(row.message, parts=(Text(REMOVED),), actions=(), title="")
+    message = replace(row.message, parts=(Text(REMOVED),), actions=(), title="", attachments=())
     if "who" in columns:
         message = replace(message, to=REMOVED, channel="", thread=None, reply_to=None)
     outbox.change(db, row.id, message=message, question="", **columns)

@@ -8,9 +8,8 @@ from collections.abc import Sequence
 
 from askbot.contracts.adapter import Adapter
 from askbot.contracts.errors import PlatformError
-from askbot.contracts.records import PUBLIC, Post
+from askbot.contracts.records import PRESSED, PUBLIC, Post
 from askbot.ledger import posts
-from askbot.ledger.replies import PRESSED
 from askbot.loop.context import Loop, log
 from askbot.loop.monitor.store import ingest
 

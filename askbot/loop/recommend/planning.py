@@ -17,8 +17,9 @@ from askbot.loop.monitor.store import refresh_profiles
 from askbot.loop.privacy.visibility import still_visible
 from askbot.loop.synthesize.combine import Progress
 
+from .eligibility import barred
 from .other_requests import other_requests
-from .pool import barred, fetch_timelines, gather, without_profiling
+from .pool import fetch_timelines, gather, without_profiling
 from .situation import situation_of
 from .volunteers import volunteers
 

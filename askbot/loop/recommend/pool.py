@@ -1,15 +1,14 @@
-"""Who might be asked for an inquiry, and why someone may not be."""
+"""Who might be asked for an inquiry."""
 
 from collections.abc import Collection, Mapping
 
 from askbot.contracts.adapter import Batch
 from askbot.contracts.errors import PlatformError
-from askbot.contracts.records import Person, Post
+from askbot.contracts.records import Post
 from askbot.history import History, HistoryView
 from askbot.ledger import posts
 from askbot.ledger.inquiries import Case
-from askbot.ledger.rows import Inquiry
-from askbot.loop.ask.gate import About, Gate
+from askbot.loop.ask.gate import Gate
 from askbot.loop.context import Loop, log
 from askbot.loop.inquiry.earlier import view_for
 from askbot.loop.monitor.store import ingest
@@ -52,16 +51,6 @@ async def gather(
 def referred(case: Case, account: str) -> list[str]:
     heard = [reply for reply in case.replies if reply.account == account and not reply.excluded]
     return [person for reply in heard for person in reply.referrals]
-
-
-def barred(
-    loop: Loop, gate: Gate, inquiry: Inquiry, person: Person, post: Post | None
-) -> str | None:
-    """Why this person cannot be picked for this inquiry now."""
-    prompt = post.id if post and inquiry.campaign else None
-    about = About(inquiry.id, inquiry.topic, prompt, inquiry.requester, inquiry.brief.question)
-    barrier = gate.bars_asking(person, about, planning=True)
-    return barrier.reason if barrier else None
 
 
 def without_profiling(

@@ -1,6 +1,6 @@
-"""Step 5, synthesize: combine the replies, and say whether they are enough."""
+"""Combine the replies, and say whether they are enough."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from msgspec.structs import replace
@@ -19,6 +19,8 @@ class Progress:
     voices: Sequence[Voice]
     replies: int  # voices that are not earlier posts
     settled: bool
+    in_words: bool  # the answer is people's own words, not a value
+    said: Mapping[str, str]  # otherwise, each voice's value as a person would put it
 
     @property
     def cited(self) -> set[str]:
@@ -42,7 +44,7 @@ def synthesize(case: Case, kind: AnswerKind, humans: dict[str, str]) -> Progress
                 earlier=reply.earlier,
             )
             for reply in case.replies
-            if reply.intent and not reply.excluded
+            if reply.intent and not (reply.excluded or reply.withheld)
         ],
         question,
         kind,
@@ -52,4 +54,7 @@ def synthesize(case: Case, kind: AnswerKind, humans: dict[str, str]) -> Progress
     answer = kind.combine(heard, question)
     if summary := case.inquiry.brief.summary:
         answer = replace(answer, summary=summary)
-    return Progress(answer, heard, len(fresh), settled)
+    said = {
+        v.author: "" if kind.in_words else kind.say(v.reading.value, v.reading.unit) for v in heard
+    }
+    return Progress(answer, heard, len(fresh), settled, kind.in_words, said)

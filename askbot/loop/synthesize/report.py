@@ -1,159 +1,177 @@
-"""Tell those who are waiting: the requester, the campaign's channels and webhooks, the helpers."""
+"""Keep a requester informed: one card, a line when it ends, and what does not fit on the card."""
 
-from collections.abc import Collection
+from collections.abc import Sequence
+from itertools import count
 from typing import Any
 
 from msgspec.structs import replace
 
-from askbot.config.settings import Delivery
-from askbot.contracts.desk import Place
-from askbot.contracts.messages import Message, Text
-from askbot.contracts.records import PUBLIC
-from askbot.contracts.views import UNDER_WAY, InquiryView
-from askbot.ledger import Connection
+from askbot.contracts.messages import Message
+from askbot.contracts.records import Who
+from askbot.contracts.time import DAY
+from askbot.contracts.views import UNDER_WAY
+from askbot.ledger import Connection, outbox
 from askbot.ledger.inquiries import Case
-from askbot.ledger.rows import REMOVED, Inquiry
+from askbot.ledger.rows import REMOVED, Incoming, Inquiry
 from askbot.ledger.views import inquiry_view
-from askbot.loop.ask import webhooks
 from askbot.loop.ask.compose import message_key
-from askbot.loop.ask.notes import envelope, profile, queue, queue_note, requesters_place, under
+from askbot.loop.ask.notes import (
+    envelope,
+    keep_current,
+    note_to,
+    passable,
+    profile,
+    queue,
+    requesters_place,
+)
 from askbot.loop.context import Loop
-from askbot.writing.reports import write_note, write_progress
+from askbot.writing.cards import Card, write_card
+from askbot.writing.long_text import split
 
 from .combine import Progress
 
-IN_PUBLIC = "a public post"  # what people are told of a delivery that outsiders can read
 
-
-def to_requester(db: Connection, loop: Loop, case: Case, cited: Collection[str] = ()) -> None:
-    """Keep one message up to date. Where messages cannot be edited: one receipt, one answer."""
+def to_requester(
+    db: Connection,
+    loop: Loop,
+    case: Case,
+    progress: Progress | None = None,
+    before: Inquiry | None = None,
+) -> None:
+    """Runs after every change; the messages' keys see that each thing is told once."""
     inquiry, place = case.inquiry, case.inquiry.brief.place
     if place is None or inquiry.requester is None or inquiry.account not in loop.accounts:
         return
     account, under_way = loop.accounts[inquiry.account], inquiry.state in UNDER_WAY
     rules = account.adapter.rules
-    cards = [message for message in case.messages if message.purpose == "progress"]
-    if inquiry.audience == REMOVED and not (rules.editable and cards and cards[0].post):
+    first = next((message for message in case.messages if message.purpose == "progress"), None)
+    if inquiry.audience == REMOVED and not (rules.editable and first and first.post):
         return  # nothing new is posted under a question that was deleted
-    if rules.editable:
-        unsent = cards and cards[-1].state == "queued"
-        key = cards[-1].key if unsent else message_key(inquiry, "progress", len(cards))
-    elif not under_way or (inquiry.state == "new" and rules.unprompted):
-        key = message_key(inquiry, "progress", under_way)
-    else:
+    # Where messages cannot be edited there is one receipt, one answer, and any shortlist.
+    receipt = inquiry.state == "new" and rules.unprompted
+    if under_way and not (rules.editable or receipt or inquiry.state == "shortlisted"):
         return
-    message = write_progress(
-        envelope(loop, key, "progress", inquiry.requester, place),
-        account.fits,
-        inquiry_view(db, case),
-        cited,
+    key = message_key(inquiry, "progress", 0 if rules.editable else under_way)
+    card = Card(
+        view=inquiry_view(db, case),
+        cited=progress.cited if progress else (),
+        in_words=progress.in_words if progress else True,
         may_read=lambda other: loop.may_read(inquiry.account, other),
+        files_left_out=_files_left_out(loop, inquiry),
+        buttons=rules.buttons,
         terse=not rules.unprompted,
     )
-    last = cards[-1].message if cards else None
-    if last is None or (last.parts, last.actions) != (message.parts, message.actions):
-        edits = cards[0].id if cards and rules.editable and key != cards[0].key else None
-        queue(db, inquiry.account, message, inquiry=inquiry.id, follows=edits)
+    blank = envelope(loop, key, "progress", inquiry.requester, place)
+    message, overflow = write_card(blank, account.fits, card)
+    if rules.editable:
+        keep_current(db, inquiry.account, inquiry, case.messages, message, first)
+    elif inquiry.state == "shortlisted":
+        key = message_key(inquiry, "progress", message.plain)
+        queue(db, inquiry.account, replace(message, key=key), inquiry=inquiry.id)
+    else:
+        queue(db, inquiry.account, message, inquiry=inquiry.id)
+    if progress and before and rules.unprompted:
+        ends_now = before.state in UNDER_WAY and not under_way
+        if rules.editable or ends_now:
+            _continue(db, loop, case, progress, overflow)
+        _notify(db, loop, case, progress)
 
 
-def results(db: Connection, loop: Loop, case: Case, before: Inquiry, progress: Progress) -> None:
-    """Runs again on each late reply, edit or deletion; the keys see that each is told once."""
-    if case.inquiry.state == "review":
-        return
-    _call_requester(db, loop, case, before, progress)
-    if case.inquiry.state != "cancelled":
-        _deliver(db, loop, case)
-    if case.inquiry.brief.thank:
-        _thank(db, loop, case, progress)
+def _files_left_out(loop: Loop, inquiry: Inquiry) -> list[str]:
+    files, accounts = inquiry.brief.attachments, inquiry.brief.accounts
+    reach = [passable(loop, inquiry.account, account, files) for account in accounts]
+    return [file.name for file in files if not all(file in passed for passed in reach)]
 
 
-def _call_requester(
-    db: Connection, loop: Loop, case: Case, before: Inquiry, progress: Progress
-) -> None:
-    """An edit notifies nobody, so the end, and each late reply, gets a line of its own."""
+def _note(db: Connection, loop: Loop, case: Case, about: object, note: str, **more: Any) -> Message:
     inquiry, place = case.inquiry, requesters_place(case)
-    if inquiry.requester is None or place is None or inquiry.account not in loop.accounts:
-        return
-
-    def tell(about: object, note: str, **values: Any) -> None:
-        assert inquiry.requester and place
-        key = message_key(inquiry, "notice", about)
-        queue_note(
-            db, loop, key, "notice", inquiry.requester, place, note, inquiry=inquiry.id, **values
-        )
-
-    if before.state == "open" and loop.accounts[inquiry.account].adapter.rules.editable:
-        tell("finished", "finished", answered=bool(progress.replies))
-    if before.state not in UNDER_WAY and inquiry.state != "cancelled":
-        for reply in case.replies:
-            if reply.late and (str(reply.id) in progress.cited or reply.intent == "foreign"):
-                tell(reply.id, "late", name=profile(db, reply.who).label, text=reply.text)
+    assert inquiry.requester and place
+    key = message_key(inquiry, "notice", about)
+    return note_to(db, loop, key, "notice", inquiry.requester, place, note, **more)
 
 
-def _deliver(db: Connection, loop: Loop, case: Case) -> None:
+def _pieces(
+    db: Connection, loop: Loop, case: Case, note: str, name: str, text: str
+) -> list[dict[str, Any]]:
+    """The values of as many notes as it takes to hold the whole text."""
+    values: dict[str, Any] = {"note": note, "name": name, "mention": None}
+    fits = loop.accounts[case.inquiry.account].fits
+
+    def holds(piece: str) -> bool:
+        message = _note(db, loop, case, "", **values, text=piece)
+        return fits(message) and piece in message.plain
+
+    return [values | {"text": piece} for piece in split(text, holds)]
+
+
+def _continue(
+    db: Connection, loop: Loop, case: Case, progress: Progress, overflow: Sequence[tuple[str, str]]
+) -> None:
+    """Under the card go replies that are too long for it, and the files that came with any."""
     inquiry = case.inquiry
-    campaign = loop.settings.campaigns.get(inquiry.campaign or "")
-    if campaign is None or not campaign.deliver:
+    if not any(m.purpose == "progress" and m.post for m in case.messages) and not _in_thread(case):
         return
-    view = inquiry_view(db, case)
-    for target in campaign.deliver:
-        if target.webhook:
-            address = webhooks.address_of(target.webhook)
-            key = message_key(inquiry, "answer", address, inquiry.state == "unanswered")
-            body = (Text(webhooks.payload(view)),)
-            queue(
-                db,
-                "",
-                Message(key, "answer", body, loop.clock(), channel=address),
-                inquiry=inquiry.id,
-            )
-        elif target.account and target.channel and _may_publish(case, view, target):
-            key = message_key(inquiry, "answer", target.account, target.channel)
-            blank = envelope(loop, key, "answer", None, Place(channel=target.channel))
-            blank = replace(blank, title=view.question[:200])
-            fits = loop.accounts[target.account].fits
-            message = write_note(blank, fits, "delivery", view=view, question=view.question)
-            queue(db, target.account, message, inquiry=inquiry.id)
+    notes = [piece for said in overflow for piece in _pieces(db, loop, case, "in full", *said)]
+    for reply in case.replies:
+        files = passable(loop, reply.account, inquiry.account, reply.post.attachments)
+        if files and str(reply.id) in progress.cited and not reply.earlier:
+            name = profile(db, reply.who).label
+            notes.append({"note": "files", "name": name, "mention": None, "attachments": files})
+    keys = {message.key for message in case.messages}
+    for number in count():
+        if number >= len(notes) and message_key(inquiry, "notice", f"more {number}") not in keys:
+            return
+        values = notes[number] if number < len(notes) else {"note": "removed", "mention": None}
+        message = _note(db, loop, case, f"more {number}", **values)
+        keep_current(db, inquiry.account, inquiry, case.messages, message)
 
 
-def place_of(target: Delivery, home: str) -> str:
-    """A channel that an answer goes to, as people on the account `home` are told of it."""
-    channel = f"#{(target.channel or '').lstrip('#')}"
-    return channel if target.account == home else f"{channel} on {target.account}"
+def _in_thread(case: Case) -> bool:
+    return bool(case.inquiry.brief.place and case.inquiry.brief.place.thread)
 
 
-def _may_publish(case: Case, view: InquiryView, target: Delivery) -> bool:
-    """Only where those who replied were told, and only if there is something to say."""
-    places = {IN_PUBLIC, place_of(target, case.inquiry.account)}
-    told = not places.isdisjoint(case.inquiry.brief.delivered_to)
-    return told and bool(view.answer and view.answer.voices)
+def _notify(db: Connection, loop: Loop, case: Case, progress: Progress) -> None:
+    """An edit notifies nobody, so the end gets a line, and so does each person who replies late."""
+    inquiry = case.inquiry
+    editable = loop.accounts[inquiry.account].adapter.rules.editable
+    if inquiry.state in (*UNDER_WAY, "review", "cancelled"):
+        return
+    tried = case.live_asks or inquiry.state == "unanswered"
+    if editable and tried and not inquiry.helpful and loop.clock() - (inquiry.closed_at or 0) < DAY:
+        message = _note(db, loop, case, "finished", "finished", answered=bool(progress.replies))
+        queue(db, inquiry.account, message, inquiry=inquiry.id)
+    by_person: dict[Who, list[Incoming]] = {}
+    for reply in case.replies:
+        if str(reply.id) in progress.cited and not reply.earlier:
+            by_person.setdefault(reply.who, []).append(reply)
+    for who, theirs in by_person.items():
+        name = profile(db, who).label
+        if editable and all(reply.late for reply in theirs):
+            message = _note(db, loop, case, who, "late reply", name=name, text="")
+            queue(db, inquiry.account, message, inquiry=inquiry.id)
+        elif not editable:
+            _post_late(db, loop, case, name, [reply for reply in theirs if reply.late])
 
 
-def _thank(db: Connection, loop: Loop, case: Case, progress: Progress) -> None:
-    inquiry, by_id = case.inquiry, {str(reply.id): reply for reply in case.replies}
-    helpers = [by_id[voice.cites[-1]] for voice in progress.voices if not voice.earlier]
-    sources = [by_id[cite] for voice in progress.voices for cite in voice.cites]
-    all_public = all(r.post.audience == PUBLIC and not r.post.direct for r in sources)
-    for reply in helpers:
-        account = loop.accounts.get(reply.account)
-        if account is None or not account.adapter.rules.thanks:
-            continue
-        if reply.ask is None and not reply.post.to_bot:
-            continue  # they were talking to the requester, who sees their name in the answer
-        # The result holds the others' words, so it goes only where they were told it might.
-        for_operator = inquiry.campaign or not inquiry.account
-        told = for_operator or (inquiry.audience, inquiry.account) == (PUBLIC, reply.account)
-        readable = all(loop.may_read(reply.account, r.account) for r in sources if r.earlier)
-        same_place = all_public and {r.account for r in sources} == {reply.account}
-        share = told and readable and (reply.post.direct or same_place) and len(progress.voices) > 1
-        queue_note(
-            db,
-            loop,
-            message_key(inquiry, "thanks", reply.who),
-            "thanks",
-            reply.who,
-            under(reply.post),
-            "thanks",
-            inquiry=inquiry.id,
-            summary=progress.answer.summary if share and inquiry.state != "cancelled" else "",
-        )
+def _post_late(db: Connection, loop: Loop, case: Case, name: str, late: list[Incoming]) -> None:
+    """Where the card cannot be edited, late words are posted; those not yet sent go together."""
+    untold: list[Incoming] = []
+    for reply in late:
+        untold.append(reply)
+        row = outbox.with_key(db, message_key(case.inquiry, "notice", reply.id))
+        if row and row.state != "queued":
+            untold = []
+        elif row and reply is not late[-1]:
+            outbox.remove(db, row)
+    if not untold:
+        return
+    text, delay = "\n".join(_words(reply) for reply in untold), loop.settings.requests.wait_for_more
+    for number, values in enumerate(_pieces(db, loop, case, "late reply", name, text)):
+        about = f"{untold[-1].id} {number}" if number else untold[-1].id
+        message = _note(db, loop, case, about, values["note"], name=name, text=values["text"])
+        queue(db, case.inquiry.account, message, delay=delay, inquiry=case.inquiry.id)
+
+
+def _words(reply: Incoming) -> str:
+    """Of a stop that also answers, only the answer is shown."""
+    return str(reply.reading.value) if reply.intent == "stop" and reply.reading else reply.text

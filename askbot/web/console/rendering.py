@@ -10,7 +10,7 @@ from yarl import URL
 from askbot.config.plugins import kind_named
 from askbot.contracts.answers import Value
 from askbot.contracts.time import DAY, HOUR, say_span
-from askbot.contracts.wording import count
+from askbot.contracts.wording import count, sentence
 from askbot.desk.service import DeskService
 
 from .trends import trend
@@ -65,10 +65,6 @@ def url(path: str, **query: object) -> str:
 def web_link(address: str | None) -> str | None:
     """An address comes from a platform, and `javascript:` is an address too."""
     return address if address and re.match(r"https?://\S+\Z", address, re.IGNORECASE) else None
-
-
-def sentence(text: str) -> str:
-    return text[:1].upper() + text[1:] + ("" if text.endswith((".", "?", "!")) else ".")
 
 
 def say_value(value: Value, kind: str, unit: str = "") -> str:

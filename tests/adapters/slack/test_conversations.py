@@ -21,7 +21,7 @@ async def test_from_a_mention_to_a_credited_answer(slack, team):
     await slack.press(slack.rae, card, "Send")
     await team.asked(slack.ana)
     await team.answer(slack.ana)
-    answer = await team.sees("Thanks to Ana")
+    answer = await team.sees("and 1 answered")
     assert answer["ts"] == card["ts"] and ANSWER in shown(answer)
     await team.sees("Your answer is in", slack.ops)
     assert slack.notified == {slack.rae}
@@ -48,7 +48,7 @@ async def test_a_slash_command_starts_a_thread_where_questions_back_are_relayed(
     await slack.say(slack.rae, slack.ops, "The one in Frankfurt", relay["thread_ts"])
     assert (await team.asked(slack.ana, "The one in Frankfurt"))["thread_ts"] == ask["ts"]
     await team.answer(slack.ana, to=ask)
-    await team.sees("Thanks to Ana", slack.ops)
+    await team.sees("and 1 answered", slack.ops)
 
 
 async def test_a_question_by_direct_message_stays_private(slack, team):
@@ -56,7 +56,7 @@ async def test_a_question_by_direct_message_stays_private(slack, team):
     await slack.say(slack.rae, slack.dm(slack.rae), QUESTION)
     await team.asked(slack.ana)
     await team.answer(slack.ana)
-    await team.asked(slack.rae, "Thanks to Ana")
+    await team.asked(slack.rae, "and 1 answered")
     assert slack.sent(slack.ops) == []
 
     await team.mention(by=slack.add_user("dee"))
@@ -70,7 +70,7 @@ async def test_an_earlier_answer_is_offered_before_anyone_is_asked(slack, team):
     await team.mention()
     await team.asked(slack.ana)
     await team.answer(slack.ana)
-    await team.sees("Thanks to Ana")
+    await team.sees("and 1 answered")
     await team.settle()
     asks = team.asks()
     await slack.command(dee := slack.add_user("dee"), slack.ops, QUESTION)
@@ -167,7 +167,8 @@ async def test_the_three_buttons_of_an_ask(slack, team):
     await team.mention("What is the Kafka retention period?")
     await team.asked(slack.ben, "retention")
     await team.settle()
-    assert len(slack.sent(slack.dm(slack.ana))) == 1
+    ask, confirmation = slack.sent(slack.dm(slack.ana))
+    assert "retention" not in shown(ask) + shown(confirmation)
 
 
 async def test_two_open_asks_are_answered_without_confusion(slack, team):
@@ -177,7 +178,7 @@ async def test_two_open_asks_are_answered_without_confusion(slack, team):
     second = await team.mention("What is the Kafka retention period?")
     await team.asked(slack.ana, "retention")
     await team.answer(slack.ana, "Topics keep their data for seven days.")
-    await slack.press(slack.ana, await team.asked(slack.ana, "Which is that"), "retention")
+    await slack.press(slack.ana, await team.asked(slack.ana, "Which is it for"), "retention")
     await team.answer(slack.ana, to=ask)
     await team.settle()
     cards = {message["thread_ts"]: shown(message) for message in slack.sent(slack.ops)}
@@ -190,7 +191,8 @@ async def test_the_deadline_is_reported_and_a_late_reply_still_arrives(slack, te
     await team.mention()
     await team.sees("No answer came in time")
     await team.answer(slack.ana)
-    assert ANSWER in shown(await team.sees("A late reply from Ana", slack.ops))
+    await team.sees("A late reply from Ana")
+    assert ANSWER in shown(await team.sees("and 1 answered"))
 
 
 async def test_redelivery_and_double_clicks_make_one_inquiry_and_one_ask(slack, team):
@@ -232,7 +234,7 @@ async def test_restarts_lose_nothing_and_old_buttons_work(slack, team):
     await team.stop()
     await team.answer(slack.ana, to=ask)
     await team.start()
-    assert (await team.sees("Thanks to Ana"))["ts"] == card["ts"]
+    assert (await team.sees("and 1 answered"))["ts"] == card["ts"]
     assert team.asks().count(slack.ana) == 1 and slack.ben not in team.asks()
 
 
@@ -242,7 +244,7 @@ async def test_mass_mentions_and_long_texts_are_harmless(slack, team):
     await team.mention(f"{QUESTION} {noise}")
     await team.asked(slack.ana)
     await team.answer(slack.ana, f"{ANSWER} {noise * 12}")
-    await team.sees("Thanks to Ana")
+    await team.sees("and 1 answered")
     await slack.open_home(slack.rae)
     assert EVERYONE not in slack.notified and slack.notified <= {slack.rae}
     assert "at most" in await slack.command(slack.rae, slack.ops, "why so long " * 400)
@@ -283,6 +285,6 @@ async def test_the_answer_comes_from_the_forum(slack, team, tmp_path):
         await slack.press(slack.rae, card, "Send")
         (ask,) = await until(forum.sent)
         forum.reply(ask, "fay", ANSWER)
-        assert ANSWER in shown(await team.sees("Thanks to fay", slack.ops))
+        assert ANSWER in shown(await team.sees("and 1 answered", slack.ops))
         assert forum.notified() == {"fay"}  # not the requester, under her other name
         await team.stop()

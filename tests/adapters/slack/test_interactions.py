@@ -21,15 +21,15 @@ async def test_subcommands(slack, team):
         return await slack.command(slack.ana, slack.ops, text)
 
     await team.start()
-    assert await ana("") == await ana("help") and "/askbot snooze 2w" in await ana("help")
-    assert "14 days" in await ana("snooze 2w") and "another 14 days" in await ana("status")
+    assert await ana("") == await ana("help") and "snooze 2w" in await ana("help")
+    assert "Done" in await ana("snooze 2w") and "another 14 days" in await ana("status")
     assert "like this" in await ana("snooze forever")
-    assert "/askbot help" in await ana("stauts")
+    assert "try “help”" in await ana("stauts")
     await ana("Stop")
     assert "told me to stop" in await ana("status")
     await ana("start")
     assert "at most 2 questions" in await ana("status")
-    await ana("please stop asking me")
+    await ana("stop :pray:")
     assert "told me to stop" in await ana("status")
     assert all(sent["channel"] == slack.dm(slack.ana) for sent in slack.sent())
     assert "On it" in await slack.command(slack.rae, slack.ops, "stop the Kafka broker, how?")
@@ -50,6 +50,7 @@ async def test_the_home_tab(slack, team):
     assert QUESTION not in shown(await slack.open_home(slack.add_user("dee")))
     assert QUESTION not in await press("I don't know")
     assert "at most 1 question a week" in await press("At most 1")
+    assert "at most 0 questions a week" in await press("At most 0")
     assert "at most 2 questions a week" in await press("The usual")
     assert "another 14 days" in await press("Snooze")
     assert "told me to stop" in await press("Stop asking me")
@@ -72,7 +73,7 @@ async def test_slow_work_is_acknowledged_first_and_done_once(slack, team, monkey
 
 async def test_a_stop_that_failed_is_not_confirmed(slack, team, monkeypatch):
     await team.start()
-    monkeypatch.setattr(team.bot.desk, "stop", None)
+    monkeypatch.setattr("askbot.loop.privacy.consent.stop", None)
     assert "went wrong" in await slack.command(slack.ana, slack.ops, "stop")
 
 
@@ -105,7 +106,7 @@ async def test_attached_to_a_hosts_app(slack, team):
         await slack.press(slack.rae, card, "Send")
         await team.asked(slack.ana)
         await team.answer(slack.ana)
-        await team.sees("Thanks to Ana")
+        await team.sees("and 1 answered")
         assert len(team.asks()) == len(set(team.asks()))
         assert len(slack.requests("/api/apps.connections.open")) == 1
     finally:

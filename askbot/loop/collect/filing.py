@@ -1,0 +1,188 @@
+"""Put a reply with its inquiry, shared only if it plainly answers that ask."""
+
+import re
+
+from msgspec.structs import replace
+
+from askbot.contracts.answers import AnswerKind, Reader, Reading
+from askbot.contracts.records import Who
+from askbot.contracts.time import MINUTE
+from askbot.contracts.views import UNDER_WAY, Withheld
+from askbot.ledger import Connection, inquiries, outbox, people, replies
+from askbot.ledger.rows import Incoming, Outgoing
+from askbot.loop.context import Loop
+from askbot.reading import Understood
+
+from . import clarify, relay, unprompted
+from .matching import OVERDUE, Target, is_about, is_question
+
+BURST = 5 * MINUTE  # messages this close together are one reply
+_UNCLEAR = ("unsure", "foreign", "request", "maybe-stop")
+_IN_CONFIDENCE = re.compile(
+    r"\b(?:between (?:us|you and me)|off the record|in confidence|confidential(?:ly)?\b[,:]"
+    r"|(?:don['’]?t|do not|never) (?:share|post|publish|quote|forward|pass on) (?:this|that|me\b)"
+    r"|(?:don['’]?t|do not) tell (?:any|my|him|her|them)"
+    r"|keep (?:this|it) (?:private|quiet|to your))",
+    re.IGNORECASE,
+)
+_IN_THE_FIRST_PERSON = re.compile(r"\b(?:I|my|me)\b", re.IGNORECASE)
+
+
+def in_context(
+    heard: Understood, reply: Incoming, target: Target, kind: AnswerKind, reader: Reader
+) -> Understood:
+    """What the reader cannot know: the author's word, their other messages, and their files."""
+    assert target.case
+    question, text = target.case.inquiry.question, heard.text
+
+    def as_answer() -> Understood:
+        reading = kind.read_with(reader, text, question) or (
+            Reading(text) if kind.in_words else None
+        )
+        return Understood("answer" if reading else "unsure", text, reading, likely="answer")
+
+    if heard.intent == "stop" and (target.rivals or _is_late(reply, target)):
+        return replace(heard, reading=None)  # they are not to be asked what it was for
+    if heard.intent in ("answer", "stop"):
+        return heard
+    if kind.in_words and reply.post.attachments and heard.intent in ("chatter", "unsure"):
+        files = ", ".join(attachment.name for attachment in reply.post.attachments)
+        text = f"{text}\n(Attached: {files})".strip()
+        return as_answer() if target.in_thread or reply.confirmed_at else Understood("unsure", text)
+    if reply.confirmed_at and (heard.intent in (*_UNCLEAR, "chatter") or not target.rivals):
+        if text.endswith("?") and heard.intent in ("question", "request"):
+            return Understood("question", text)
+        return heard if heard.intent in ("pass", "later", "away", "referral") else as_answer()
+    if answered := [r for r in target.case.replies if r.who == reply.who and _is_shared(r, reply)]:
+        goes_on = kind.in_words and any(abs(reply.at - r.at) < BURST for r in answered)
+        if goes_on and _continues(heard, target):
+            return as_answer()
+        if heard.intent == "unsure" and heard.likely not in ("answer", "maybe-stop", "request"):
+            return Understood("chatter", text)
+    return heard
+
+
+def _continues(heard: Understood, target: Target) -> bool:
+    """Just after an answer, a step such as "then ask Dana" or "check it tomorrow" is part of it."""
+    if heard.intent == "unsure" and target.in_thread:
+        return heard.likely in ("answer", "later", "referral", "pass")
+    if heard.intent == "later":
+        return len(heard.text.split()) > 4 and not _IN_THE_FIRST_PERSON.search(heard.text)
+    return heard.intent == "referral" or (heard.intent, heard.likely) == ("unsure", "answer")
+
+
+def _is_shared(other: Incoming, reply: Incoming) -> bool:
+    return other.id != reply.id and other.reading is not None and not other.earlier
+
+
+def file(db: Connection, loop: Loop, reply: Incoming, target: Target, heard: Understood) -> None:
+    assert target.case
+    inquiry, ask = inquiries.get(db, target.case.inquiry.id) or target.case.inquiry, target.ask
+    closed = inquiry.state not in UNDER_WAY
+    if reply.withheld == "private" or _is_talking_to_others(reply, target, heard, closed):
+        replies.change(db, reply.id, intent=reply.intent or "chatter")
+        return
+    if heard.intent == "request" and _is_plainly_their_own(loop, reply, target):
+        unprompted.handle(db, loop, reply, heard, None)
+        return
+
+    doubt = _doubt(db, reply, target, heard)
+    if doubt != "two asks":
+        replies.change(
+            db,
+            reply.id,
+            inquiry=inquiry.id,
+            ask=ask.id if ask else None,
+            reading=None if doubt else heard.reading,
+            late=reply.late if reply.reading else closed,
+            referrals=() if doubt else _referred(db, reply, heard),
+            withheld=None,
+        )
+        inquiries.wake(db, inquiry.id, loop.clock())
+    if doubt:
+        asks = target.rivals or ([ask] if ask else [])
+        clarify.withhold(db, loop, replace(reply, text=heard.text), doubt, asks)
+    elif heard.reading:
+        clarify.read_again(db, loop, reply.who, near=reply)
+    if ask and not doubt and heard.intent == "question":
+        relay.to_requester(db, loop, target.case, reply, ask)
+    if doubt not in ("two asks", "own question", "late"):
+        away_from = target.rivals if heard.intent == "away" else ()
+        for one in away_from or ([ask] if ask else []):
+            _note_reply(db, loop, one, reply, heard if not doubt else Understood("unsure", ""))
+
+
+def _note_reply(
+    db: Connection, loop: Loop, ask: Outgoing, reply: Incoming, heard: Understood
+) -> None:
+    """Record on the ask that its person replied, and whether that helped."""
+    if heard.intent not in ("question", "chatter") or ask.state == "drafted":
+        useful = True if heard.reading or ask.useful else False if heard.intent == "pass" else None
+        outbox.change(db, ask.id, replied_at=ask.replied_at or reply.at, useful=useful)
+        inquiries.wake(db, ask.inquiry, loop.clock())
+    if ask.state == "drafted":
+        outbox.change(db, ask.id, state="sent", due_at=None, note="")
+
+
+def _is_talking_to_others(reply: Incoming, target: Target, heard: Understood, closed: bool) -> bool:
+    """Someone who has answered goes on posting in a shared thread after the close."""
+    answered = target.ask is not None and target.ask.useful is not None
+    is_news = reply.intent is None and heard.intent != "stop"
+    return is_news and answered and closed and not reply.post.to_bot
+
+
+def _is_plainly_their_own(loop: Loop, reply: Incoming, target: Target) -> bool:
+    """A request opens with no question if no ask is waiting, or if it goes nowhere before Send."""
+    if not reply.post.to_bot or reply.intent is not None:
+        return False
+    asks = target.rivals or ([target.ask] if target.ask else [])
+    if not any(ask.useful is None and ask.expires_at >= reply.at for ask in asks):
+        return True
+    shortlists = loop.accounts[reply.account].adapter.rules.shows_shortlist
+    unrelated = not target.in_thread and not any(is_about(reply.post.text, ask) for ask in asks)
+    return (
+        shortlists and loop.settings.requests.confirm and unrelated and is_question(reply.post.text)
+    )
+
+
+def _doubt(db: Connection, reply: Incoming, target: Target, heard: Understood) -> Withheld | None:
+    """Why these words may not be shown without their author's say, if there is a reason."""
+    ask, intent = target.ask, heard.intent
+    if reply.earlier or (ask is None and not reply.post.to_bot):
+        return None  # said in the open, to the requester: it counts only if it plainly answers
+    if reply.confirmed_at:
+        return "unreadable" if intent == "unsure" else None
+    if intent not in ("answer", "question", "referral", *_UNCLEAR):
+        return None  # its words are never shown
+    consents = people.consent(db, [reply.who]).values()
+    if intent == "maybe-stop" or any(consent.maybe_stopped_at for consent in consents):
+        return "maybe-stop"
+    if target.rivals:
+        return "two asks"
+    if intent == "foreign":
+        return "foreign"
+    if intent == "request" or (intent == "question" and not _asks_back(heard.text, target)):
+        return "own question"
+    if _is_late(reply, target):
+        return "late"
+    return "unsure" if intent == "unsure" or _IN_CONFIDENCE.search(heard.text) else None
+
+
+def _is_late(reply: Incoming, target: Target) -> bool:
+    unplaced = target.ask and not target.in_thread and not reply.reading
+    return bool(unplaced and target.ask and reply.at > target.ask.expires_at + OVERDUE)
+
+
+def _asks_back(text: str, target: Target) -> bool:
+    """Outside the ask's thread, a question must show that it is about the ask."""
+    if target.in_thread or target.ask is None or is_about(text, target.ask):
+        return True
+    return len(text.split()) <= 8 and not _IN_THE_FIRST_PERSON.search(text)
+
+
+def _referred(db: Connection, reply: Incoming, heard: Understood) -> tuple[str, ...]:
+    if not heard.referrals or heard.intent not in ("referral", "pass"):
+        return ()
+    named = [who for name in heard.referrals for who in people.with_handle(db, reply.account, name)]
+    whos = dict.fromkeys([*named, *(Who(reply.account, person) for person in reply.post.mentions)])
+    return tuple(who.person for who in whos if who != reply.who)[:3]

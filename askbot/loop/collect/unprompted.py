@@ -1,0 +1,43 @@
+"""A message that replies to no ask: a question becomes a request, and anything else gets help."""
+
+from askbot.contracts.errors import InputError, NotAllowed
+from askbot.contracts.time import DAY, MINUTE
+from askbot.contracts.wording import sentence
+from askbot.ledger import Connection, accounts
+from askbot.ledger.inquiries import Case
+from askbot.ledger.rows import Incoming
+from askbot.loop.ask.notes import respond
+from askbot.loop.context import Loop
+from askbot.loop.inquiry import requests
+from askbot.reading import Understood
+
+from . import commands
+from .matching import is_question
+from .relay import is_thanks
+
+_BEFORE_FIRST_START = 15 * MINUTE
+_FEWEST_WORDS = 4  # of a question that stands alone
+
+
+def handle(
+    db: Connection, loop: Loop, reply: Incoming, heard: Understood, earlier: Case | None
+) -> None:
+    """`earlier` is their own request, if they wrote in its thread. Old messages are left alone."""
+    post, started_at = reply.post, accounts.get(db, reply.account).started_at
+    if not post.to_bot or reply.at < max(loop.clock() - DAY, started_at - _BEFORE_FIRST_START):
+        return
+    has_context = bool(earlier or post.attachments or requests.parent_of(db, reply.account, post))
+    stands = has_context or len(post.text.split()) >= _FEWEST_WORDS
+    if heard.intent == "request" or (is_question(post.text) and stands):
+        open_request(db, loop, reply, earlier)
+    elif earlier is None and not is_thanks(post.text) and heard.intent != "away":
+        in_chat = loop.accounts[reply.account].adapter.rules.shows_shortlist
+        if post.direct or (in_chat and not post.reply_to):
+            respond(db, loop, reply, commands.help_text(loop), once_a_day=True)
+
+
+def open_request(db: Connection, loop: Loop, reply: Incoming, earlier: Case | None = None) -> None:
+    try:
+        requests.open_request(db, loop, requests.request_in(db, reply.account, reply.post, earlier))
+    except (NotAllowed, InputError) as refusal:
+        respond(db, loop, reply, sentence(str(refusal)), once_a_day=True)
