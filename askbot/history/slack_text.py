@@ -80,10 +80,10 @@ def _emoji(code: re.Match[str]) -> str:
     text, start, end = code.string, code.start(), code.end()
     if text[start - 1 : start].isalnum() and text[end : end + 1].isalnum():  # 1:100:3
         return code[0]
-    return _character(code[1], code[2]) or f":{code[1]}:"
+    return emoji_named(code[1], code[2]) or f":{code[1]}:"
 
 
-def _character(name: str, tone: str | None) -> str | None:
+def emoji_named(name: str, tone: str | None = None) -> str | None:
     if re.fullmatch("flag-[a-z]{2}", name):
         return "".join(chr(ord(letter) - ord("a") + ord("🇦")) for letter in name[5:])
     by_name, characters = _known_emoji()

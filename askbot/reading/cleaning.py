@@ -3,7 +3,7 @@
 import re
 
 from askbot.contracts.messages import STOP_PHRASE
-from askbot.history.slack_text import _character
+from askbot.history.slack_text import emoji_named
 
 from .words import plain, sentences
 
@@ -46,7 +46,7 @@ def as_shown(text: str) -> str:
 
 
 def _emoji(names: re.Match[str]) -> str:
-    return _EMOJI_NAME.sub(lambda name: _character(name[0][1:-1], None) or name[0], names[0])
+    return _EMOJI_NAME.sub(lambda name: emoji_named(name[0][1:-1]) or name[0], names[0])
 
 
 def clean(text: str, asked: str = "") -> str:
