@@ -17,6 +17,7 @@ from askbot.contracts.errors import PlatformError
 from askbot.contracts.time import DAY, WEEK, say_span
 from askbot.contracts.wording import count
 from askbot.ledger.database import is_missing
+from askbot.loop.privacy import journal
 
 from .named_people import check_names
 from .status import status
@@ -26,6 +27,8 @@ USUAL_REPLY_RATE = 0.35  # Mahmud et al. saw 26-42% among people who had written
 
 async def check(path: str | Path) -> list[Finding]:
     settings = load_settings(path)
+    if settings.consent_journal:
+        journal.check_writable(settings.consent_journal)
     if is_missing(settings.database.get_secret_value()):
         settings = settings.model_copy(update={"database": SecretStr("sqlite://")})
     warnings = {health.account: health.warnings for health in status(settings, 0).accounts}

@@ -251,10 +251,16 @@ class Settings(Options):
 
     @property
     def journal_file(self) -> Path | None:
-        """By default it is beside a SQLite ledger, under a name that `askbot.db*` does not copy."""
-        scheme, _, file = self.database.get_secret_value().partition(":///")
-        on_disk = scheme == "sqlite" and file not in ("", ":memory:")
-        return self.consent_journal or (Path(file).with_name(JOURNAL) if on_disk else None)
+        """By default it is beside a SQLite ledger, under a name that `askbot.db*` does not copy.
+
+        A ledger in memory has none: what people choose in a simulation must not be kept.
+        """
+        scheme, _, file = self.database.get_secret_value().partition("://")
+        if scheme != "sqlite":
+            return self.consent_journal
+        if file in ("", "/", "/:memory:"):
+            return None
+        return self.consent_journal or Path(file[1:]).with_name(JOURNAL)
 
     @model_validator(mode="after")
     def _accounts_exist(self) -> Self:

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from askbot.config.loading import load_settings
 from askbot.contracts.errors import InputError
 from askbot.contracts.messages import START_PHRASE, STOP_PHRASE
 from askbot.contracts.records import Who
@@ -170,6 +171,25 @@ async def test_a_lost_journal_is_written_anew(stage, chat, tmp_path):
 async def test_a_journal_that_cannot_be_written_is_an_error(stage, chat, tmp_path):
     with pytest.raises(InputError, match="consent_journal"):
         await stage.start(consent_journal=tmp_path / "nowhere" / "journal.jsonl")
+
+
+async def test_a_simulation_leaves_the_journal_alone(stage, chat, tmp_path):
+    stage.database = "sqlite://"
+    await stage.start(consent_journal=tmp_path / "journal.jsonl")
+    await stage.desk.stop(ANN)
+    assert list(tmp_path.iterdir()) == []
+
+
+async def test_postgresql_is_given_the_journal_of_any_machine(stage, chat, postgres_url, tmp_path):
+    config = tmp_path / "askbot.toml"
+    config.write_text(f'operator = "us"\ndatabase = "{postgres_url}"')
+    await stage.start()
+    await stage.desk.stop(ANN)
+    stage.database = postgres_url  # it has never heard of the stop
+    await stage.start(consent_journal=load_settings(config).journal_file)
+    await stage.start(consent_journal=(other := tmp_path / "other.jsonl"))
+    assert (await stage.desk.holdings(ANN)).stopped
+    assert other.read_bytes() == (tmp_path / "consent-journal.jsonl").read_bytes()
 
 
 @given(st.lists(st.sampled_from(CONFIRMED), max_size=6), st.randoms())
