@@ -36,6 +36,13 @@ def test_links_lead_somewhere(page):
         assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
 
 
+def test_the_architecture_names_files_that_exist():
+    text = (ROOT / "docs/architecture.md").read_text("utf-8")
+    paths = re.findall(r"`(\w+/[\w/]+\.py)`", text)
+    missing = [p for p in paths if not ((ROOT / p).exists() or (ROOT / "askbot/loop" / p).exists())]
+    assert (len(paths) > 15, missing) == (True, [])
+
+
 @each_page
 def test_commands_and_their_options_exist(page):
     commands = typer.main.get_command(app).commands

@@ -4,6 +4,6 @@
                   ^                              |
                   +------- still unsure ---------+
 
-Those five modules are the steps. Every message leaves through `outbox`, past the `gate`.
-Runners call only `steps.due` and `steps.do`.
+Those five folders are the steps. `inquiry` holds the states that they move an inquiry through,
+and `privacy` what people have chosen. Runners call only `jobs`; docs/architecture.md is the map.
 """
