@@ -5,11 +5,12 @@ import time
 from collections.abc import Iterator
 
 from askbot.config.explain import validate
-from askbot.config.plugins import load_plugin, load_reader
+from askbot.config.plugins import load_encoder, load_plugin, load_reader
 from askbot.config.secrets import secrets_in
 from askbot.config.settings import Campaign, Settings
 from askbot.contracts.adapter import Adapter, Interest
 from askbot.contracts.desk import spec_name
+from askbot.contracts.encoder import Encoder
 from askbot.contracts.errors import InputError
 from askbot.contracts.model import ResponseModel
 from askbot.contracts.time import Clock
@@ -20,6 +21,8 @@ from askbot.loop.monitor.history_cache import HistoryCache
 from askbot.loop.monitor.host import LedgerHost
 from askbot.loop.monitor.watch import Watcher
 from askbot.loop.privacy.links import Links
+from askbot.loop.search.past_requests import PastRequests
+from askbot.loop.search.state import SearchState
 from askbot.models import load_model
 from askbot.writing.asks import QUESTION_VARIABLES
 from askbot.writing.sandbox import compile_question
@@ -54,6 +57,8 @@ def wire(
         watcher = Watcher({key: campaign.watch for key, campaign in theirs.items()})
         accounts[name] = Account(name, adapter, cache, watcher)
         hidden += secrets_in(options)
+    encoder, words_alone = _encoder(settings, inline, where)
+    hidden += secrets_in(encoder)
     url = (meter or ledger).engine.url  # errors name the ledger, so only its password is hidden
     hidden = [text for text in hidden if text != settings.database.get_secret_value()]
     hidden += [url.password or "", *url.normalized_query.get("password", ())]
@@ -63,6 +68,7 @@ def wire(
         clock,
         accounts,
         Links(settings.links, accounts),
+        SearchState(PastRequests(ledger), encoder, words_alone),
         seed=secrets.randbits(32) if seed is None else seed,
         inline=inline,
         reader=load_reader(settings.reader, f"{where}reader"),
@@ -80,6 +86,16 @@ def wire(
             field = "" if str(error).startswith("choices:") else "question: "
             raise InputError(f"{key}.{field}{error}") from None
     return loop
+
+
+def _encoder(settings: Settings, inline: bool, where: str) -> tuple[Encoder | None, str | None]:
+    """The encoder, not yet loaded; or else why there is none."""
+    search = settings.search
+    mock = all(account.adapter in ("mock", "replay") for account in settings.accounts.values())
+    if (inline or mock) and not (search.model_fields_set or search.model_extra):
+        return None, 'a simulation fetches no model unless [search] says encoder = "minilm"'
+    encoder = load_encoder(search.spec, f"{where}search")
+    return encoder, None if encoder else 'the encoder under [search] is "none"'
 
 
 def _campaign_keys(settings: Settings) -> Iterator[tuple[str, Campaign]]:

@@ -11,6 +11,8 @@ import pytest
 
 ROOT = Path(__file__).parent.parent
 ASKBOT = (sys.executable, "-m", "askbot")
+ONLINE = dict(os.environ)
+"""The environment before `conftest` closes the model hub, for a process that may download."""
 
 
 def missing(reason):

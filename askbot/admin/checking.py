@@ -17,7 +17,9 @@ from askbot.contracts.errors import PlatformError
 from askbot.contracts.time import DAY, WEEK, say_span
 from askbot.contracts.wording import count
 from askbot.ledger.database import is_missing
+from askbot.loop.context import Loop
 from askbot.loop.privacy import journal
+from askbot.loop.search import indexing
 
 from .named_people import check_names
 from .status import status
@@ -47,9 +49,20 @@ async def check(path: str | Path) -> list[Finding]:
                 Finding(f.ok, f"accounts.{name}: {bot.loop.redact(f.text)}") for f in found
             ]
         findings += [finding async for finding in check_names(bot.loop)]
+        findings.append(await _search(bot.loop))
     finally:
         await bot.aclose()
     return [*findings, *_goals(settings)]
+
+
+async def _search(loop: Loop) -> Finding:
+    """It fetches the model, if need be. The bot works without one, unless the owner named it."""
+    await indexing.load_encoder(loop)
+    if loop.search.model:
+        return Finding(True, f"search: by meaning and by words, with {loop.search.model}")
+    named = loop.search.encoder and loop.settings.search.model_extra
+    warning = "warning: " if loop.search.encoder and not named else ""
+    return Finding(not named, f"search: {warning}by words alone: {loop.search.problem}")
 
 
 def _goals(settings: Settings) -> Iterator[Finding]:

@@ -90,6 +90,8 @@ def _print_status(found: "Status") -> None:
             say(f"  Gap: {account.gap}", "yellow")
         for warning in account.warnings:
             say(f"  Warning: {warning}", "yellow")
+        if account.indexing:
+            say(f"  Search: {account.indexing}.", "yellow" if account.indexing.problem else "")
     for name in found.paused_campaigns:
         say(f"{name} is paused. `askbot resume {name}` goes on.")
     for lift in found.lift:

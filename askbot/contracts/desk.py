@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from .messages import Part
 from .records import PUBLIC, Attachment, Who
-from .views import Holdings, InquiryView
+from .views import EarlierThread, Holdings, InquiryView
 
 if TYPE_CHECKING:
     from .adapter import Batch
@@ -94,6 +94,9 @@ class Desk(Protocol):
 
     async def inquiry(self, inquiry: int) -> InquiryView:
         """For its requester and the operator alone."""
+
+    async def search(self, question: str, limit: int = 3) -> Sequence[EarlierThread]:
+        """Earlier answers that the principal may see, best first. Nobody is asked."""
 
     async def revise(self, inquiry: int, revision: Revision) -> None: ...
 

@@ -91,6 +91,30 @@ class ReplyView(Struct, frozen=True, kw_only=True):
     referred: Mapping[str, str] = {}  # the ids and names of those whom it says to ask
 
 
+class EarlierAnswer(Struct, frozen=True, kw_only=True):
+    who: Who
+    name: str
+    post: str
+    at: float
+    text: str
+    url: str | None
+    corrected: bool  # the text is the operator's wording
+
+
+class EarlierThread(Struct, frozen=True, kw_only=True):
+    """A thread or a past request that may answer a question."""
+
+    account: str  # empty for a request of the operator's
+    thread: str  # its first post's id, or `request/ID`
+    request: int | None
+    question: str
+    asked_at: float
+    url: str | None
+    answers: tuple[EarlierAnswer, ...]
+    sure: bool  # it asks the same question
+    helpful: bool  # its requester said so
+
+
 class InquiryView(Struct, frozen=True, kw_only=True):
     id: int
     campaign: str | None

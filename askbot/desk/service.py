@@ -7,10 +7,11 @@ from askbot.loop.monitor.store import ingest
 from .operating import Operating
 from .personal import Personal
 from .requesting import Requesting
+from .searching import Searching
 from .viewing import Viewing
 
 
-class DeskService(Requesting, Personal, Operating, Viewing):
+class DeskService(Requesting, Searching, Personal, Operating, Viewing):
     """`askbot.contracts.desk.Desk`, with what only the operator may do and see."""
 
     def for_member(self, who: Who) -> "DeskService":

@@ -8,7 +8,7 @@ from askbot.contracts.answers import Value
 from askbot.contracts.confidence import Z
 from askbot.contracts.time import MINUTE
 from askbot.ledger import Connection, accounts, inquiries, outbox, pauses, replies, tallies
-from askbot.ledger.rows import AccountRow
+from askbot.ledger.rows import AccountRow, Indexing
 from askbot.ledger.tallies import Tally
 
 FEWEST_CONTROLS = 5
@@ -38,6 +38,7 @@ class Health(Struct, frozen=True):
     spent_today: float
     spent: float
     warnings: tuple[str, ...] = ()  # what its adapter cannot read, though the rest works
+    indexing: Indexing | None = None
 
 
 class Lift(Struct, frozen=True):
@@ -96,7 +97,9 @@ def health(db: Connection, row: AccountRow, now: float) -> Health:
     if not problem and row.restored_from is not None:
         problem = "restored from a backup; nothing is sent until the bot has reconciled it"
     spent = accounts.spent(db, row.name, now), accounts.spent(db, row.name)
-    return Health(row.name, row.caught_up_at, problem, row.paused, row.gap, *spent, row.warnings)
+    return Health(
+        row.name, row.caught_up_at, problem, row.paused, row.gap, *spent, row.warnings, row.indexing
+    )
 
 
 def lifts(db: Connection, now: float) -> list[Lift]:

@@ -47,7 +47,7 @@ def rank_threads(view: HistoryView, question: str) -> Ranking:
     parts = _parts(question)
     words = _by_words(view, threads, shown, parts) * visible
     chosen = _top(words, words > 0)
-    embedded = visible & (threads.embedded == threads.opener) & (encoder is not None)
+    embedded = visible & threads.have_vectors(shown) & (encoder is not None)
     closeness = _WORDS_AS_MEANING * np.minimum(words, 1)
     if encoder and embedded.any():
         asked = np.array(list(parts.values()), np.float32) @ embed(encoder, list(parts))

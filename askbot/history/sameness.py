@@ -53,6 +53,7 @@ class _Wording:
     @classmethod
     def of(cls, text: str) -> "_Wording":
         text = text.casefold().replace("’", "'")
+        text = re.sub(r"(?<=\w)#", "sharp", re.sub(r"(?<=\w)\+\+", "plusplus", text))
         plain = words(re.sub(r"\bw/o?(?!\w)|(?<=\w)'s\b", " ", _NEGATION.sub(" ", text)))
         stemmed = stems([_IRREGULAR.get(word, word) for word in plain])
         kept = {
@@ -103,8 +104,12 @@ def _alike(new: _Wording, earlier: _Wording) -> bool:
     if len(new.words) < 2 or new.missing_from(earlier):
         return False
     dropped = earlier.missing_from(new)
+    qualifiers = {
+        stem for word in ("in", "on", "for", "with", "from") for stem in earlier.after(word)
+    }
     return (
-        len(dropped) <= len(set(earlier.words)) // 4
+        qualifiers.isdisjoint(stems(list(dropped)))
+        and len(dropped) <= len(set(earlier.words)) // 4
         and not any(character.isdigit() for word in dropped for character in word)
         and not _contradict(new, earlier)
     )

@@ -19,7 +19,7 @@ from .threads import threads_of
 
 ANSWERS = 3  # from each thread
 MOST = 100  # threads from one search
-_BEHIND_THE_BEST = 0.4  # a thread with less than this share of the best closeness is noise
+BEHIND_THE_BEST = 0.4  # a thread with less than this share of the best closeness is noise
 _REPLIES_READ = 50
 _SEEKING = re.compile(
     r"\b(?:any(?:one|body) (?:know|have|seen|else|here|got|able)|looking for|wondering"
@@ -44,6 +44,7 @@ class Found:
     opener: Post
     answers: tuple[Post, ...]  # oldest first; the opener itself, if it tells rather than asks
     closeness: float  # as in `Ranking`
+    score: float
     sure: bool  # it asks the same question, and someone else answered
 
     @property
@@ -64,8 +65,8 @@ def search(view: HistoryView, question: str, limit: int = 3) -> list[Found]:
         if answers := _answers(opener, replies[:_REPLIES_READ], asked):
             answered = any(post.author != opener.author for post in answers)
             sure = answered and same_question(question, opener.text)
-            closeness = float(ranking.closeness[place])
-            found.setdefault(opener.id, Found(opener, answers, closeness, sure))
+            closeness, score = float(ranking.closeness[place]), float(ranking.scores[place])
+            found.setdefault(opener.id, Found(opener, answers, closeness, score, sure))
     return sorted(found.values(), key=lambda thread: not thread.sure)[:limit]
 
 
@@ -74,7 +75,7 @@ def _close_enough(ranking: Ranking) -> Bools:
     size = min(math.log(ranking.searched + 1), 8)
     floor = np.where(ranking.by_meaning, max(0.22, 0.11 + 0.0275 * size), max(0.2, 0.05 * size))
     best = ranking.closeness.max(initial=0)
-    close: Bools = ranking.closeness >= np.maximum(floor, _BEHIND_THE_BEST * best)
+    close: Bools = ranking.closeness >= np.maximum(floor, BEHIND_THE_BEST * best)
     return close
 
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from askbot.contracts.encoder import Encoder, Vectors
 from askbot.contracts.errors import AskbotError
-from askbot.contracts.model import Ints
+from askbot.contracts.model import Bools, Ints
 from askbot.contracts.records import Post
 
 from .store import Codes, History
@@ -71,6 +71,7 @@ class Threads:
         self._latest = np.empty(0, np.float64)
         self._stale = np.empty(0, np.bool_)
         self.embedded = np.empty(0, np.intp)  # the row that `openings` was made from, or -1
+        self._worth_from = np.empty(0, np.intp)  # the row that made it worth embedding
         self.openings: Vectors = np.zeros((0, 0), np.float32)
         self.replies: dict[int, tuple[Ints, NDArray[np.float16]]] = {}  # rows, and their vectors
 
@@ -90,6 +91,7 @@ class Threads:
         size = len(self.ids)
         self.opener, self.embedded = _grown(self.opener, size, -1), _grown(self.embedded, size, -1)
         self._latest, self._stale = _grown(self._latest, size, 0), _grown(self._stale, size, 0)
+        self._worth_from = _grown(self._worth_from, size, 0)
         for thread in np.unique(self.of_row[np.append(gone, rows)]).tolist():
             members = self._members.all(thread)
             self.opener[thread] = members[0] if members else -1
@@ -110,6 +112,11 @@ class Threads:
         if self.embedded[thread] >= 0:
             self.embedded[thread], self.openings[thread] = -1, 0
             self.replies.pop(thread, None)
+
+    def have_vectors(self, shown: Bools) -> Bools:
+        """Which threads can be searched by meaning, given the rows that a view shows."""
+        current: Bools = (self.embedded == self.opener) & shown[self._worth_from]
+        return current
 
     def rows(self, thread: int) -> Ints:
         """Oldest first, visible or not."""
@@ -136,8 +143,7 @@ class Threads:
             return []
         opener = posts[0]
         replies = [post for post in posts[1:] if _says_enough(post, "reply")][:REPLIES]
-        kind = "question" if posts[1:] or asks_something(opener.text) else "remark"
-        if not replies and not _says_enough(opener, kind):
+        if not replies and not _stands_alone(opener):
             return []
         context = " ".join(opener.text.split(maxsplit=CONTEXT_WORDS)[:CONTEXT_WORDS])
         return [
@@ -166,8 +172,13 @@ class Threads:
                 self.openings[kept, : old.shape[1]] = old[kept]
             rows = np.array([row_of[passage.post.id] for passage in passages], np.intp)
             self.embedded[thread], self.openings[thread] = rows[0], vectors[0]
+            self._worth_from[thread] = rows[0 if _stands_alone(passages[0].post) else 1]
             if len(rows) > 1:
                 self.replies[thread] = rows[1:], vectors[1:]
+
+
+def _stands_alone(opener: Post) -> bool:
+    return _says_enough(opener, "question" if asks_something(opener.text) else "remark")
 
 
 def _says_enough(post: Post, kind: str) -> bool:

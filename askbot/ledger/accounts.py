@@ -6,7 +6,7 @@ from sqlalchemy import Connection, bindparam, func, select
 from askbot.contracts.time import DAY
 
 from . import sql
-from .rows import AccountRow
+from .rows import AccountRow, Indexing
 from .schema import accounts, paces, spending, troubles
 
 _NEXT_REVISION = (
@@ -39,6 +39,10 @@ def everyone(db: Connection) -> list[AccountRow]:
 
 def change(db: Connection, name: str, /, **values: object) -> None:
     sql.change(db, accounts, name, **values)
+
+
+def report_indexing(db: Connection, name: str, progress: Indexing) -> None:
+    change(db, name, indexing=progress)
 
 
 def clear_send_problem(db: Connection, account: str) -> None:

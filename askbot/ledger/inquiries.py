@@ -15,6 +15,7 @@ from . import sql
 from .rows import REMOVED, Brief, Incoming, Inquiry, Outgoing
 from .schema import inquiries, outbox, replies
 
+_ANSWERED = ("answered", "partial")
 _now = bindparam("now", type_=inquiries.c.due_at.type)
 _WAKE = (
     inquiries.update()
@@ -202,11 +203,18 @@ def count_requests(db: Connection, whos: Collection[Who], since: float) -> int:
     return db.scalar(select(func.count()).where(*theirs, inquiries.c.state != "waiting")) or 0
 
 
-def answered_requests(db: Connection, limit: int) -> list[Inquiry]:
-    return latest(
-        db,
-        limit,
+def is_reusable(inquiry: Inquiry) -> bool:
+    """It is an answered request that still holds its question, and was not marked unhelpful."""
+    worded = inquiry.campaign is None and inquiry.audience != REMOVED
+    return worded and inquiry.state in _ANSWERED and inquiry.helpful is not False
+
+
+def reusable_versions(db: Connection) -> dict[int, int]:
+    """The id and version of each inquiry that `is_reusable`."""
+    query = select(inquiries.c.id, inquiries.c.version).where(
         inquiries.c.campaign.is_(None),
-        inquiries.c.state.in_(("answered", "partial")),
+        inquiries.c.audience != REMOVED,
+        inquiries.c.state.in_(_ANSWERED),
         inquiries.c.helpful.is_not(False),
     )
+    return dict(db.execute(query).all())

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, Text, bindparam, select, type_coerce
 
 from askbot.contracts.records import Post, Who
 
-from . import sql
+from . import sql, vectors
 from .columns import to_json
 from .schema import matches, posts, replies
 
@@ -51,11 +51,14 @@ def store(db: Connection, account: str, revision: int, new: Sequence[Post]) -> N
         for post in new
     ]
     sql.upsert(db, posts, rows, only_if="posts.body IS NOT NULL AND posts.body <> excluded.body")
+    if rows:
+        vectors.drop_changed(db, account, revision)
 
 
 def delete(db: Connection, account: str, revision: int, ids: Collection[str], now: float) -> None:
     gone = {"account": account, "revision": revision, "author": "", "created_at": now, "body": None}
     sql.upsert(db, posts, [{"id": post, **gone} for post in ids])
+    vectors.drop_changed(db, account, revision)
 
 
 def changed(db: Connection, account: str, first: int, last: int) -> dict[str, Post | None]:
@@ -98,6 +101,7 @@ def containing(db: Connection, account: str, name: str) -> list[Post]:
 
 def expire(db: Connection, account: str, before: float) -> None:
     db.execute(posts.delete().where(posts.c.account == account, posts.c.created_at < before))
+    vectors.expire(db, account, before)
 
 
 def store_matches(db: Connection, found: Sequence[Match]) -> None:

@@ -11,6 +11,7 @@ from askbot.contracts.messages import Message, NobodyFits, Purpose, Receipt, Why
 from askbot.contracts.records import PUBLIC, Attachment, Post, Question, Who
 from askbot.contracts.time import DAY
 from askbot.contracts.views import InquiryState, MessageState, Withheld
+from askbot.contracts.wording import count
 
 REMOVED = "(removed)"
 """Stands for words that were deleted, forgotten or have expired."""
@@ -19,6 +20,21 @@ ConsentKind = Literal[
     "stop", "start", "snooze", "limit", "forget", "allow-reading", "maybe-stop", "no-stop"
 ]
 CONFIRMED: tuple[ConsentKind, ...] = ("stop", "start", "snooze", "limit", "forget")
+
+
+class Indexing(Struct, frozen=True):
+    """How many of an account's threads can be found by meaning."""
+
+    done: int = 0
+    threads: int = 0
+    problem: str | None = None  # why search goes by words alone, and how to mend that
+
+    def __str__(self) -> str:
+        if self.problem:
+            return f"searching by words alone: {self.problem}"
+        if self.done < self.threads:
+            return f"indexing, newest first: {self.done:,} of {self.threads:,} threads so far"
+        return f"{count(self.threads, 'thread')} indexed"
 
 
 class AccountRow(Struct, frozen=True):
@@ -40,6 +56,7 @@ class AccountRow(Struct, frozen=True):
     compare_cursor: str | None = None
     warnings: tuple[str, ...] = ()  # what the adapter worked around, such as an unreadable channel
     compare_from: float | None = None  # what the bot sent since then has yet to be read back
+    indexing: Indexing | None = None  # None until the bot has run
 
 
 class Brief(Struct, frozen=True, kw_only=True):

@@ -9,6 +9,7 @@ from sqlalchemy import (
     Double,
     Index,
     Integer,
+    LargeBinary,
     MetaData,
     Table,
     Text,
@@ -19,9 +20,10 @@ from sqlalchemy import (
 from askbot.contracts.answers import Answer, Reading
 from askbot.contracts.messages import Message, Receipt
 from askbot.contracts.records import Person, Post
+from askbot.contracts.views import EarlierThread
 
 from .columns import Identity, Record, Words
-from .rows import Brief
+from .rows import Brief, Indexing
 
 metadata = MetaData()
 
@@ -66,6 +68,7 @@ accounts = Table(
     Column("compare_cursor", Text),
     _required("warnings", Record(tuple[str, ...])),
     Column("compare_from", Double),
+    Column("indexing", Record(Indexing)),
 )
 
 # When each endpoint is next free, and until when the service said to stay away.
@@ -109,6 +112,36 @@ posts = Table(
     Column("body", Record(Post)),
     Index("posts_account_revision", "account", "revision"),
     Index("posts_account_created_at", "account", "created_at"),
+)
+
+vectors = Table(
+    "vectors",
+    metadata,
+    _key("account"),
+    _key("post"),
+    _key("model"),
+    _required("digest"),
+    Column("opener", Text),
+    _required("at", Double),
+    _required("vector", LargeBinary),
+    Index("vectors_digest", "digest"),
+    Index("vectors_account_at", "account", "at"),
+    _sparse("vectors", "account", "opener"),
+)
+
+# The earlier threads on a request's card, and the posts that each one quotes.
+related = Table(
+    "related",
+    metadata,
+    _key("inquiry", Integer),
+    _key("position", Integer),
+    _required("account"),
+    _required("opener"),
+    _required("answer"),
+    _required("at", Double),
+    _required("thread", Record(EarlierThread)),
+    Index("related_opener", "opener"),
+    Index("related_answer", "answer"),
 )
 
 people = Table(

@@ -25,6 +25,7 @@ from .monitor.history_cache import HistoryCache
 from .monitor.watch import Watcher
 from .plugin_specs import PluginSpecs
 from .privacy.links import Links
+from .search.state import SearchState
 from .threads import off_loop
 
 T = TypeVar("T")
@@ -57,6 +58,7 @@ class Loop:
     clock: Clock
     accounts: Mapping[str, Account]
     links: Links
+    search: SearchState
     seed: int
     inline: bool = False  # models and plugins run on the event loop, not in threads
     run_campaigns: bool = True

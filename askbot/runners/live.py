@@ -16,6 +16,7 @@ from askbot.ledger import LedgerUnavailable
 from askbot.loop import jobs
 from askbot.loop.context import Account, Loop, log
 from askbot.loop.retries import retry_wait
+from askbot.loop.search import indexing
 
 TICK = 0.5
 ADVANCE_LANES = 4
@@ -48,6 +49,7 @@ class LiveRunner:
         self._scheduler.add_job(self._tick, "interval", seconds=TICK, misfire_grace_time=None)
         self._scheduler.start()
         self._background.append(asyncio.create_task(self._dispatch()))
+        self._background.append(asyncio.create_task(indexing.keep_indexing(self._loop)))
 
     def listen(self, desk: Desk) -> None:
         for account in self._loop.accounts.values():

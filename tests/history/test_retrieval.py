@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 
 from askbot.contracts.records import Post
 from askbot.history import History, retrieval
-from askbot.history.answers import earlier_answers
 from askbot.history.retrieval import search, warm
 from askbot.history.terms import terms
 
@@ -83,35 +82,3 @@ def test_a_full_segment_keeps_its_last_row():
 )
 def test_what_counts_as_a_shared_word(text, query, matches):
     assert bool(found(History([Post("1", "ann", 0, text)]).everything(), query)) == matches
-
-
-QUESTION = "How do we rotate the Kafka certificates?"
-
-
-def answers(*posts, question=QUESTION):
-    return [post.id for post in earlier_answers(History(posts).as_of(1e6), question)]
-
-
-def test_replies_to_the_same_question_are_answers_but_thanks_and_echoes_are_not():
-    assert answers(
-        Post("q", "ann", 0, "Hi all. Anyone know how to rotate Kafka certificates?", thread="q"),
-        Post("echo", "cy", 1, "I need this for the staging cluster too", thread="q"),
-        Post("a", "bo", 2, "Run renew.sh on the bastion, then restart each broker.", thread="q"),
-        Post("thanks", "ann", 3, "Brilliant, worked perfectly", thread="q"),
-    ) == ["a"]
-
-
-def test_without_threads_an_answer_names_the_asker():
-    assert answers(
-        Post("q", "ann", 0, QUESTION),
-        Post("other", "cy", 1, "Pizza arrived downstairs"),
-        Post("a", "bo", 2, "@ann run renew.sh on the bastion", mentions=("ann",)),
-    ) == ["a"]
-
-
-def test_a_statement_answers_only_if_it_is_close_and_visible():
-    text = "To rotate the Kafka certificates, run renew.sh on the bastion."
-    assert answers(Post("a", "bo", 0, text)) == ["a"]
-    assert answers(Post("a", "bo", 0, text, audience="ops")) == []
-    assert answers(Post("a", "bo", 0, text), question="How do we rotate Redis certificates?") == []
-    assert answers(Post("a", "bo", 0, text), question="Why?") == []

@@ -5,6 +5,7 @@ from typing import Any
 from uuid import uuid4
 
 from askbot.config.plugins import installed
+from askbot.config.settings import MAX_QUESTION
 from askbot.contracts.desk import spec_name
 from askbot.contracts.errors import NotAllowed
 from askbot.desk import workbench as bench
@@ -17,6 +18,7 @@ Page = Callable[[DeskService, Form, Form], Awaitable[Values]]
 """It gets the fields of its address, and whatever was typed into a form that is shown again."""
 
 LATEST_REQUESTS = 5
+RESULTS = 5
 REVIEW_PAGE = 50
 
 
@@ -89,6 +91,17 @@ async def ask(desk: DeskService, address: Form, typed: Form) -> Values:
     }
 
 
+async def search(desk: DeskService, address: Form, typed: Form) -> Values:
+    question = address["q"].strip()
+    threads = await desk.search(question, RESULTS) if question else ()
+    return {
+        "question": question,
+        "threads": threads,
+        "longest": MAX_QUESTION,
+        "indexing": await desk.search_limits(),
+    }
+
+
 PAGES: dict[str, Page] = {
     "/": overview,
     "/workbench": workbench,
@@ -96,5 +109,6 @@ PAGES: dict[str, Page] = {
     "/inquiries": inquiries,
     "/inquiries/{inquiry:[0-9]{1,9}}": inquiry,
     "/unmatched": unmatched,
+    "/search": search,
     "/ask": ask,
 }

@@ -5,7 +5,7 @@ rebuilds a SQLite table, which loses its AUTOINCREMENT and the highest id that i
 """
 
 from alembic import op
-from sqlalchemy import BigInteger, Boolean, Column, Double, Integer, Text, text
+from sqlalchemy import BigInteger, Boolean, Column, Double, Integer, LargeBinary, Text, text
 
 revision = "0002"
 down_revision = "0001"
@@ -19,6 +19,7 @@ def upgrade() -> None:
     _holds()
     _routing()
     _withheld_replies()
+    _search()
 
 
 def _consent() -> None:
@@ -103,3 +104,39 @@ def _routing() -> None:
     for name in ("topics", "unwanted_topics"):
         op.add_column("consents", Column(name, Text, nullable=False, server_default="[]"))
     op.add_column("inquiries", Column("nobody_fits", Text))
+
+
+def _search() -> None:
+    op.add_column("accounts", Column("indexing", Text))
+    op.create_table(
+        "vectors",
+        Column("account", Text, primary_key=True),
+        Column("post", Text, primary_key=True),
+        Column("model", Text, primary_key=True),
+        Column("digest", Text, nullable=False),
+        Column("opener", Text),
+        Column("at", Double, nullable=False),
+        Column("vector", LargeBinary, nullable=False),
+    )
+    op.create_index("vectors_digest", "vectors", ["digest"])
+    op.create_index("vectors_account_at", "vectors", ["account", "at"])
+    is_set = text("opener IS NOT NULL")
+    op.create_index(
+        "vectors_account_opener",
+        "vectors",
+        ["account", "opener"],
+        sqlite_where=is_set,
+        postgresql_where=is_set,
+    )
+    op.create_table(
+        "related",
+        Column("inquiry", Integer, primary_key=True),
+        Column("position", Integer, primary_key=True),
+        Column("account", Text, nullable=False),
+        Column("opener", Text, nullable=False),
+        Column("answer", Text, nullable=False),
+        Column("at", Double, nullable=False),
+        Column("thread", Text, nullable=False),
+    )
+    op.create_index("related_opener", "related", ["opener"])
+    op.create_index("related_answer", "related", ["answer"])

@@ -1,0 +1,1 @@
+"""Before anyone is asked: find what earlier threads and past requests already say."""
