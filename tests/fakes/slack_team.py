@@ -94,9 +94,11 @@ class Team:
     async def asked(self, person, words=QUESTION):
         return await self.sees(words, self.slack.dm(person))
 
-    async def mention(self, text=QUESTION, by=None, channel=None, thread=None):
+    async def mention(self, text=QUESTION, by=None, channel=None, thread=None, **fields):
         slack = self.slack
-        return await slack.say(by or slack.rae, channel or slack.ops, f"<@{BOT}> {text}", thread)
+        return await slack.say(
+            by or slack.rae, channel or slack.ops, f"<@{BOT}> {text}", thread, **fields
+        )
 
     async def answer(self, person, text=ANSWER, to=None):
         await self.slack.say(person, self.slack.dm(person), text, to and to["ts"])
