@@ -15,7 +15,7 @@ outcomes.may_repeat = lambda row: True
 sending._personal_barrier = lambda *arguments: None
 """
 SAYS_IT_STOPPED = "from askbot.loop.privacy import consent; consent.stop = lambda *arguments: None"
-SKIPS_REPLIES = "from askbot.loop.collect import inbox; inbox._file = lambda *arguments: None"
+SKIPS_REPLIES = "from askbot.loop.collect import filing; filing.file = lambda *arguments: None"
 
 
 async def test_kills_on_a_forum_break_no_promise(tmp_path, database_url):

@@ -104,6 +104,15 @@ async def test_an_ask_that_never_left_costs_nothing_and_is_replaced(stage, chat)
     assert chat.asked[1:] == [lost.who.person]
 
 
+async def test_an_ask_that_never_left_gives_back_the_accounts_allowance_at_once(stage, chat):
+    await stage.start(waits(k=1, want=1, limits={"asks_per_day": 1}))
+    chat.send_faults.append(OutcomeUnknown("lost"))
+    at_the_airport(chat, "ann")
+    at_the_airport(chat, "bob", subject="SFO")
+    await stage.wait("3m")
+    assert len(chat.asked) == 1
+
+
 async def test_an_ask_is_not_written_off_while_searches_fail(stage, chat, monkeypatch):
     async def unreachable(self, message):
         raise RetryLater("down")

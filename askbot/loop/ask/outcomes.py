@@ -122,6 +122,8 @@ def record_search(db: Connection, loop: Loop, searched: Outgoing, found: Receipt
         note = "it never reached the platform"
         outbox.change(db, row.id, state="absent", claimed_at=None, due_at=now + MINUTE, note=note)
         inquiries.wake(db, row.inquiry, now)
+        inquiries.wake_open(db, now)  # others may be waiting for the allowance that it held
+        outbox.wake_queued(db, now)
     return None
 
 

@@ -143,7 +143,7 @@ def _with_neighbours(db: Connection, reply: Incoming) -> list[Incoming]:
 
 def _settle(db: Connection, loop: Loop, reply: Incoming) -> None:
     if reply.withheld in ("maybe-stop", "foreign"):
-        consent.clear_suspicion(db, loop, reply.who, loop.clock())
+        consent.clear_suspicion(db, loop, reply.who)
     for ask in outbox.where(db, "who", reply.who):
         if ask.note == UNCLEAR_REPLY:
             outbox.change(db, ask.id, note="")

@@ -96,6 +96,7 @@ def _holds() -> None:
 
 
 def _withheld_replies() -> None:
+    op.execute("UPDATE replies SET intent = 'chatter' WHERE intent = 'abuse'")
     op.add_column("replies", Column("withheld", Text))
     op.add_column("replies", Column("confirmed_at", Double))
 
