@@ -44,6 +44,9 @@ class TwitterAdapter(Adapter):
     rules = Rules(
         max_length=text.LIMIT,
         unprompted=False,
+        converses=False,
+        recruits=False,
+        volunteers=False,
         profiling=False,
         trainable=False,
         ask_directly=False,

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Protocol
 
 from msgspec import Struct, field
+from msgspec.structs import force_setattr
 
 from .desk import Desk
 from .errors import InputError
@@ -18,6 +19,10 @@ class Rules(Struct, frozen=True, kw_only=True):
 
     max_length: int = 4000  # in the units of `Adapter.measure`
     unprompted: bool = True  # may it ask someone who has not addressed it? If not: a draft
+    # These three follow `unprompted` unless they are given.
+    converses: bool | None = None  # may it write more than one short reply to a post?
+    recruits: bool | None = None  # may a request be put to people? If not, old posts answer it
+    volunteers: bool | None = None  # may it take up a question that was not put to it?
     profiling: bool = True  # may it read a person's history without their opt-in?
     trainable: bool = True  # may its data train a model?
     ask_directly: bool = True  # asks go by private message, not under the person's post
@@ -30,6 +35,11 @@ class Rules(Struct, frozen=True, kw_only=True):
     ask_price: float = 0.0  # dollars
     audits_per_hour: int = 20  # stored posts to check in the background, if checking costs money
     keep_for: float = float("inf")  # the longest that its posts may be stored, in seconds
+
+    def __post_init__(self) -> None:
+        for name in ("converses", "recruits", "volunteers"):
+            if getattr(self, name) is None:
+                force_setattr(self, name, self.unprompted)
 
     @property
     def shows_shortlist(self) -> bool:

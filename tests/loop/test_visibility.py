@@ -13,11 +13,11 @@ QUESTION = "How do we rotate the Kafka certificates?"
 HOW = "To rotate the Kafka certificates, run rotate-certs and restart each broker in turn."
 
 
-async def answered_before(stage, platform):
+async def answered_before(stage, platform, text=HOW):
     """An old thread that answers the question. Gives the answer."""
     question = platform.post("bob", QUESTION, channel="kafka")
     stage.skip("1m")
-    answer = platform.post("ann", HOW, channel="kafka", thread=question.id)
+    answer = platform.post("ann", text, channel="kafka", thread=question.id)
     chatting(platform, *"cdefgh")
     await stage.wait()
     return answer
@@ -105,6 +105,22 @@ async def test_an_answer_that_comes_later_leaves_out_what_has_gone_meanwhile(sta
     assert "marzipan" in card(chat).plain
     assert len(chat.sent_as("thanks")) == 1
     assert not [message for message in chat.sent[sent:] if "rotate-certs" in message.plain]
+
+
+@HOW_IT_GOES
+async def test_a_long_answer_that_has_gone_is_not_continued_under_the_card(stage, how):
+    chat = stage.platform("chat", max_length=900)
+    chat.join("rae")
+    await stage.start(requests(confirm=False))
+    answer = await answered_before(stage, chat, HOW + " Then check the Kafka zeppelin." * 40)
+    await stage.desk.request(request())
+    await stage.wait()
+    assert any(reply.earlier for reply in (await stage.inquiry()).replies)
+    hide(chat, answer, how)
+    chat.reply(chat.asks[0], "Restart each broker in turn. " * 50 + "Then run marzipan.")
+    await stage.wait("3m")
+    everything = " ".join(message.plain for message in chat.sent)
+    assert ("marzipan" in everything, "zeppelin" in everything) == (True, False)
 
 
 async def test_an_earlier_answer_that_was_edited_in_silence_is_shown_as_it_now_reads(stage, chat):

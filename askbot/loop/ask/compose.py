@@ -148,7 +148,7 @@ def call(db: Connection, loop: Loop, inquiry: Inquiry, channel: str) -> None:
 def check_length(loop: Loop, inquiry: Inquiry) -> None:
     """Refuse a question that would not fit, before anything is opened."""
     for account in inquiry.brief.accounts:
-        if loop.accounts[account].adapter.rules.unprompted or inquiry.campaign:
+        if loop.accounts[account].adapter.rules.recruits or inquiry.campaign:
             post = Post("1", _LONGEST_NAME.id, 0.0, "word " * 100)
             pick = Pick(post.author, "")
             recipient = Recipient(

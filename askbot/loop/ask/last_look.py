@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from askbot.contracts.messages import Quote
 from askbot.contracts.records import Post
 from askbot.contracts.time import MINUTE
 from askbot.ledger import Connection, inquiries, outbox, posts, replies
@@ -17,7 +18,7 @@ from askbot.loop.privacy.visibility import can_confirm, still_visible
 
 from . import compose
 
-_WITH_THE_ANSWER = ("progress", "answer", "thanks")
+_WITH_THE_ANSWER = ("progress", "answer")  # these show all of an inquiry's evidence
 
 
 class Shown(NamedTuple):
@@ -29,8 +30,10 @@ class Shown(NamedTuple):
 def earlier_posts(db: Connection, loop: Loop, row: Outgoing) -> list[Shown]:
     answers: list[Incoming] = []
     asks = [row] if row.purpose == "ask" else []
-    if row.purpose in _WITH_THE_ANSWER and (case := inquiries.load(db, row.inquiry or 0)):
+    inquiry = inquiries.get(db, row.inquiry) if row.inquiry and not asks else None
+    if inquiry and not inquiry.campaign and (case := inquiries.load(db, inquiry.id)):
         answers = [r for r in case.replies if r.earlier and r.text != REMOVED and not r.excluded]
+        answers = [answer for answer in answers if _shows(row, answer)]
         asks = [ask for ask in case.asks if ask.state == "proposed" and row.purpose == "progress"]
     shown = [Shown(reply.account, reply.post, reply) for reply in answers]
     for ask in asks:
@@ -39,6 +42,15 @@ def earlier_posts(db: Connection, loop: Loop, row: Outgoing) -> list[Shown]:
             if stored or can_confirm(loop, ask.account):
                 shown.append(Shown(ask.account, stored.get(ask.evidence), ask))
     return shown
+
+
+def _shows(row: Outgoing, answer: Incoming) -> bool:
+    """Other messages may quote a whole answer, its start, or one piece of a long one."""
+    if row.purpose in _WITH_THE_ANSWER:
+        return True
+    blocks = (part.text for part in row.message.parts if isinstance(part, Quote) and part.block)
+    words = answer.text.strip()
+    return words[:40] in row.message.plain or any(block[:40] in words for block in blocks)
 
 
 async def confirm(loop: Loop, row: Outgoing) -> None:
@@ -65,8 +77,10 @@ def _take_out(db: Connection, loop: Loop, row: Outgoing, changed: list[tuple[Sho
         elif not edited:
             replies.remove(db, [shown.source])
     if row.purpose != "ask":
+        answers = [shown.source for shown, _ in changed if isinstance(shown.source, Incoming)]
         for message in outbox.where(db, "inquiry", row.inquiry):
-            if message.purpose in _WITH_THE_ANSWER and message.state == "queued":
+            stale = message.id == row.id or any(_shows(message, answer) for answer in answers)
+            if stale and message.state == "queued" and message.purpose not in ("ask", "call"):
                 outbox.remove(db, message)  # the inquiry's next step queues it again
         inquiries.wake(db, row.inquiry, loop.clock())
 

@@ -92,7 +92,7 @@ def _another_way(loop: Loop, row: Outgoing) -> Message | None:
     if old.direct and not (old.replaces or old.thread):
         return None
     account = loop.accounts[row.account]
-    if not account.adapter.rules.unprompted:
+    if not account.adapter.rules.converses:
         return None
     new = replace(old, direct=True, channel="", thread=None, reply_to=None, replaces=None)
     explained = replace(new, parts=(_REDIRECTED, *new.parts))

@@ -198,13 +198,17 @@ def _turn_back(db: Connection, row: Outgoing, barrier: Barrier, now: float) -> N
 
 
 def _needs_a_person(db: Connection, loop: Loop, row: Outgoing) -> bool:
-    """Where nobody may be approached, the bot replies once to a post that addressed it."""
-    if not row.who or loop.accounts[row.account].adapter.rules.unprompted:
+    """Where the platform's rules forbid the bot to approach someone, or to reply twice."""
+    if not row.who:
         return False
-    prompt = row.message.reply_to
-    post = posts.get(db, row.account, prompt)
-    if post is None or not post.to_bot or post.author != row.who.person:
-        return True
+    rules, prompt = loop.accounts[row.account].adapter.rules, row.message.reply_to
+    if not rules.unprompted:
+        post = posts.get(db, row.account, prompt)
+        invited = post is not None and post.to_bot and post.author == row.who.person
+        if not (invited or (rules.converses and row.purpose != "ask")):
+            return True
+    if rules.converses or prompt is None:
+        return False
     return any(m.claimed_at and m.account == row.account for m in outbox.where(db, "about", prompt))
 
 

@@ -215,7 +215,7 @@ async def _look_first(loop: Loop, inquiry: Inquiry) -> Update:
     now, home = loop.clock(), loop.accounts.get(inquiry.account)
     changes: Changes = {}
     move = Move.SHORTLIST if inquiry.brief.confirm else Move.START
-    if home and not home.adapter.rules.unprompted:  # one reply, from what is already written
+    if home and not home.adapter.rules.recruits:  # only what is already written can answer
         move, changes = Move.OFFER if evidence else Move.START, {"deadline": now}
     elif home and home.adapter.rules.shows_shortlist and inquiry.brief.place and evidence:
         move, changes = Move.OFFER, {"deadline": now + requests.TIME_TO_DECIDE}

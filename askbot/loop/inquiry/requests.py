@@ -66,7 +66,7 @@ def offer_others(db: Connection, loop: Loop, case: Case) -> None:
     """Open the same request again, as a shortlist of people who have not been asked it."""
     before, now, place = case.inquiry, loop.clock(), requesters_place(case)
     home = loop.accounts.get(before.account)
-    if not (home and home.adapter.rules.unprompted and place and before.audience != REMOVED):
+    if not (home and home.adapter.rules.recruits and place and before.audience != REMOVED):
         return
     if inquiries.with_key(db, key := f"{before.key}/others"):
         return
@@ -154,7 +154,7 @@ def _accounts(loop: Loop, request: Request, home: str) -> tuple[str, ...]:
     """Where people are looked for. A question from the open internet stays where it was put."""
     allowed = loop.settings.requests.accounts or ((home,) if home else tuple(loop.accounts))
     if home and (rules := loop.accounts[home].adapter.rules).open_to_all:
-        if home not in allowed and rules.unprompted:
+        if home not in allowed and rules.recruits:
             raise NotAllowed("Sorry, I don't take questions here.")
         allowed = (home,)
     for account in request.accounts or ():
@@ -222,7 +222,7 @@ def parent_of(db: Connection, account: str, post: Post) -> Post | None:
 def notice_questions(db: Connection, loop: Loop, account: str, new: Sequence[Post]) -> None:
     """Channel mode (Soulier et al., section 5.2): start the clock on each real question."""
     pick_up = loop.settings.requests.pick_up
-    if not pick_up.channels or not loop.accounts[account].adapter.rules.unprompted:
+    if not pick_up.channels or not loop.accounts[account].adapter.rules.volunteers:
         return
     channels = frozenset(channel.removeprefix("#").casefold() for channel in pick_up.channels)
     for post in new:

@@ -64,7 +64,7 @@ async def _on_account(
 ) -> Recommendation:
     """Profiles are fetched only for those chosen, and may rule them out; then choose again."""
     rules = loop.accounts[account].adapter.rules
-    if not (rules.unprompted or case.inquiry.campaign):
+    if not (rules.recruits or case.inquiry.campaign):
         return Recommendation()
     if case.inquiry.campaign:
         await fetch_timelines(loop, case, account)

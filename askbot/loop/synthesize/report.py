@@ -48,7 +48,7 @@ def to_requester(
     if inquiry.audience == REMOVED and not (rules.editable and first and first.post):
         return  # nothing new is posted under a question that was deleted
     # Where messages cannot be edited there is one receipt, one answer, and any shortlist.
-    receipt = inquiry.state == "new" and rules.unprompted
+    receipt = inquiry.state == "new" and rules.converses
     if under_way and not (rules.editable or receipt or inquiry.state == "shortlisted"):
         return
     key = message_key(inquiry, "progress", 0 if rules.editable else under_way)
@@ -59,7 +59,7 @@ def to_requester(
         may_read=lambda other: loop.may_read(inquiry.account, other),
         files_left_out=_files_left_out(loop, inquiry),
         buttons=rules.buttons,
-        terse=not rules.unprompted,
+        terse=not rules.converses,
     )
     blank = envelope(loop, key, "progress", inquiry.requester, place)
     message, overflow = write_card(blank, account.fits, card)
@@ -70,8 +70,8 @@ def to_requester(
         queue(db, inquiry.account, replace(message, key=key), inquiry=inquiry.id)
     else:
         queue(db, inquiry.account, message, inquiry=inquiry.id)
-    if progress and before and rules.unprompted:
-        ends_now = before.state in UNDER_WAY and not under_way
+    if progress and before and rules.converses:
+        ends_now = not under_way and all(earlier.key != key for earlier in case.messages)
         if rules.editable or ends_now:
             _continue(db, loop, case, progress, overflow)
         _notify(db, loop, case, progress)
