@@ -169,8 +169,7 @@ class DiscourseAdapter(Adapter):
             return Person(name, deactivated=True)
         response = await self.client.request("GET", f"/u/{name}.json")
         if response.status != 200:
-            gone = response.status == 404 and not await self._could_be_hidden(name)
-            return Person(name, handle=name, deactivated=gone)
+            return await self._without_profile(name, missing=response.status == 404)
         user, now = response.body.get("user", {}), self.host.now()
         barred = (user.get("suspended_till"), user.get("silenced_till"))
         closed = self.rules.ask_directly and user.get("can_send_private_message_to_user") is False
@@ -193,11 +192,17 @@ class DiscourseAdapter(Adapter):
             lasting_id=str(user["id"]) if "id" in user else None,
         )
 
-    async def _could_be_hidden(self, name: str) -> bool:
-        """A missing profile means nothing if the person's post still stands, or none is served."""
+    async def _without_profile(self, name: str, missing: bool) -> Person:
+        """Someone whose post still stands is not gone, and the post gives their lasting id."""
         if (latest := self.reader.latest_by(name)) and (row := await self.reader.post(latest)):
-            return posts.author(row) == name
-        return await self.client.get(f"/u/{self.options.username}.json") is None
+            theirs = posts.author(row) == name
+            lasting_id = str(row["user_id"]) if theirs and row.get("user_id") else None
+            return Person(
+                name, handle=name, deactivated=missing and not theirs, lasting_id=lasting_id
+            )
+        # Some forums serve no profile at all, not even the bot's own.
+        gone = missing and await self.client.get(f"/u/{self.options.username}.json") is not None
+        return Person(name, handle=name, deactivated=gone)
 
 
 def _privately(message: Message) -> Message:

@@ -31,6 +31,8 @@ async def test_a_hidden_profile_is_not_a_missing_person(forum, start):
     await bot.public_post()
     forum.without("/u/alice.json")
     assert not any(each.deactivated for each in await bot.adapter.people(["newcomer", "alice"]))
+    for person in await bot.adapter.people(["newcomer", "alice"]):  # a stop outlives a rename
+        assert person.lasting_id == str(forum.users[person.id].id)
     assert await bot.adapter.history("newcomer") == []
     forum.without("/u/*")
     assert not (await bot.adapter.people(["anyone"]))[0].deactivated
