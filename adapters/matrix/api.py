@@ -109,7 +109,9 @@ class Api:
         """`rate` names the server's limit on this request, so that one 429 holds back no other."""
         if rate:
             await self.host.pace(rate, 0)
-        given = {k: v if isinstance(v, str) else dumps(v) for k, v in query.items() if v is not None}
+        given = {
+            k: v if isinstance(v, str) else dumps(v) for k, v in query.items() if v is not None
+        }
         base = URL(f"{self.options.url}/_matrix/client")
         url = URL(f"{base}/{where}?{urlencode(given)}", encoded=True)
         headers = {"Authorization": f"Bearer {self.options.access_token.get_secret_value()}"}
@@ -126,11 +128,15 @@ class Api:
             precise = seconds(error.get("retry_after_ms"))
             wait = precise / 1000 if precise else seconds(reply.headers.get("Retry-After"))
             reason = f"the server is limiting {rate or 'requests'}"
-            raise await throttled(self.host, rate, wait, reason) if rate else RetryLater(reason, wait)
+            raise (
+                await throttled(self.host, rate, wait, reason) if rate else RetryLater(reason, wait)
+            )
         if code in _ACCOUNT_BARRED:
             raise AccountUnusable(f"the server has barred the bot's account: {said}")
         if reply.status == 401 and "flows" not in error:  # with flows, it wants a password
             raise AccountUnusable(f"the server rejected `access_token` ({said}); log in again")
         if reply.status not in (401, 413) and code in (None, "M_UNRECOGNIZED"):  # a proxy's word
-            raise BadAnswer(f"{self.options.url} does not answer as Matrix does ({said}); check `url`")
+            raise BadAnswer(
+                f"{self.options.url} does not answer as Matrix does ({said}); check `url`"
+            )
         raise Rejected(f"the server refused: {said}", reply.status)

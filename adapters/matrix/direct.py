@@ -50,7 +50,9 @@ class DirectRooms:
 
             def best(*memberships: str | None) -> Room | None:
                 usable = [r for r in rooms if r.id in joined and r.is_private_with(person)]
-                fits = (r for wanted in memberships for r in usable if r.membership(person) == wanted)
+                fits = (
+                    r for wanted in memberships for r in usable if r.membership(person) == wanted
+                )
                 return next(fits, None)
 
             if room := best("join"):

@@ -103,8 +103,13 @@ class Keys:
         device = _signed(device | {"keys": keys}, me.user, account, me.device)
         published = (await self._published())[0]
         if published.get("keys") != keys:
-            fallback = _signed({"key": mine["fallback"], "fallback": True}, me.user, account, me.device)
-            upload = {"device_keys": device, "fallback_keys": {"signed_curve25519:askbot": fallback}}
+            fallback = _signed(
+                {"key": mine["fallback"], "fallback": True}, me.user, account, me.device
+            )
+            upload = {
+                "device_keys": device,
+                "fallback_keys": {"signed_curve25519:askbot": fallback},
+            }
             await self.api.call("POST", "v3/keys/upload", upload)
         has_signature = published.get("keys") == keys and len(published["signatures"][me.user]) > 1
         if UNSIGNED not in warnings and not has_signature:

@@ -24,7 +24,9 @@ class People:
     async def known(self, ids: Iterable[str]) -> list[Person]:
         """Profiles up to an hour old."""
         wanted, recent = sorted(set(ids)), self.api.host.now() - HOUR
-        await self.fresh([id for id in wanted if id not in self._known or self._known[id][0] < recent])
+        await self.fresh(
+            [id for id in wanted if id not in self._known or self._known[id][0] < recent]
+        )
         return [self._known[id][1] for id in wanted]
 
     async def fresh(self, ids: Sequence[str]) -> list[Person]:
@@ -45,7 +47,10 @@ class People:
         except BadAnswer:
             if server_of(id) == server_of(bot):  # another server may be down for good
                 raise
-        name, zone = profile.get("displayname"), profile.get("m.tz", profile.get("us.cloke.msc4175.tz"))
+        name, zone = (
+            profile.get("displayname"),
+            profile.get("m.tz", profile.get("us.cloke.msc4175.tz")),
+        )
         return Person(
             id,
             name=name if isinstance(name, str) else "",

@@ -69,7 +69,9 @@ class Poller:
         for id, update in (rooms.get("leave", {}) | rooms.get("join", {})).items():
             timeline = update.get("timeline", {})
             events = timeline.get("events", [])
-            kinds = {event["type"] for event in (*events, *update.get("state", {}).get("events", ()))}
+            kinds = {
+                event["type"] for event in (*events, *update.get("state", {}).get("events", ()))
+            }
             changed = id in closed or not kinds.isdisjoint(_SETTINGS)
             if changed and at.since and id in self.rooms.listed:
                 await self.rooms.join_listed(again=True)
@@ -93,7 +95,9 @@ class Poller:
 
     async def _fill_gap(self, at: Cursor, found: Found) -> Batch:
         id, start, end = at.gaps.pop(0)
-        page = await self.api.messages(id, start, to=end, dir="f", limit=_PAGE, filter={"types": _NEWS})
+        page = await self.api.messages(
+            id, start, to=end, dir="f", limit=_PAGE, filter={"types": _NEWS}
+        )
         await self.reader.read(await self.rooms.get(id), page["chunk"], found, news=True)
         if page.get("end", start) != start:
             at.gaps.insert(0, (id, page["end"], end))
@@ -147,7 +151,9 @@ class Poller:
             return Batch()
         (id, start), found = left.pop(0), Found()
         if self.rooms.is_read(room := await self.rooms.get(id)):
-            page = await self.api.messages(id, start, dir="b", limit=5 * _PAGE, filter={"types": SAID})
+            page = await self.api.messages(
+                id, start, dir="b", limit=5 * _PAGE, filter={"types": SAID}
+            )
             recent = [event for event in page["chunk"] if event["origin_server_ts"] >= since * 1000]
             await self.reader.read(room, recent[::-1], found, news=False)
             if len(recent) == len(page["chunk"]) and page.get("end", start) != start:

@@ -95,7 +95,9 @@ class Reactions:
         }
         if missing := [key for key in KEYCAPS[:count] if key not in shown]:
             action = "send", "m.reaction"
-            body = {"m.relates_to": {"rel_type": "m.annotation", "event_id": event, "key": missing[0]}}
+            body = {
+                "m.relates_to": {"rel_type": "m.annotation", "event_id": event, "key": missing[0]}
+            }
         elif surplus := [shown[key] for key in KEYCAPS[count:] if key in shown]:
             action, body = ("redact", surplus[0]), {}
         else:

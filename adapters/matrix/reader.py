@@ -191,9 +191,14 @@ class Reader:
             version
             for version in (*edits, offer)
             if version is offer
-            or (version["sender"] == bot and version["origin_server_ts"] <= reaction["origin_server_ts"])
+            or (
+                version["sender"] == bot
+                and version["origin_server_ts"] <= reaction["origin_server_ts"]
+            )
         )
-        if not (label := label_for(key, (await self.encryption.decrypt(room.id, shown))["content"])):
+        if not (
+            label := label_for(key, (await self.encryption.decrypt(room.id, shown))["content"])
+        ):
             return []
         post = await self._envelope(room, reaction)
         thread = relation(offer, "m.thread") or (None if post.direct else target)

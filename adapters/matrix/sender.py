@@ -92,7 +92,11 @@ class Sender:
             parent = relation(event, "m.annotation") or parent  # apps cannot show a reaction
         if message.thread:
             reply = {"m.in_reply_to": {"event_id": parent or message.thread}}
-            return reply | {"rel_type": "m.thread", "event_id": message.thread, "is_falling_back": True}
+            return reply | {
+                "rel_type": "m.thread",
+                "event_id": message.thread,
+                "is_falling_back": True,
+            }
         return {"m.in_reply_to": {"event_id": parent}} if parent else {}
 
     async def _pass_files_on(self, room: Room, message: Message, place: Json) -> Message:
@@ -101,7 +105,9 @@ class Sender:
         for number, file in enumerate(message.attachments[:_MOST_FILES]):
             source, _, id = file.id.partition(" ")
             event = await self.reader.event(source, id) if file.shareable else None
-            shown = (await self.reader.encryption.decrypt(source, event))["content"] if event else {}
+            shown = (
+                (await self.reader.encryption.decrypt(source, event))["content"] if event else {}
+            )
             if shown.get("msgtype") not in words.MEDIA:
                 missing.append(file.name)
                 continue
