@@ -14,7 +14,7 @@ _TOPIC = "A bot has a message for you. Accept to read it, or decline to be left 
 class DirectRooms:
     def __init__(self, rooms: Rooms) -> None:
         self.rooms, self.api = rooms, rooms.api
-        self._groups: set[str] = set()  # joined rooms that are known to be nobody's direct room
+        self.groups: set[str] = set()  # joined rooms that are known to be nobody's direct room
         self._locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     async def index(self) -> dict[str, list[str]]:
@@ -25,14 +25,14 @@ class DirectRooms:
         """
         stored = await self.api.account_data("m.direct")
         index = {person: list(ids) for person, ids in stored.items() if isinstance(ids, list)}
-        known = self._groups.union(*index.values())
+        known = self.groups.union(*index.values())
         for id in await self.rooms.joined():
             if id not in known:
                 room = await self.rooms.get(id)
-                if room.partner and room.invite_only:
+                if room.partner:
                     index.setdefault(room.partner, []).append(id)
                 else:
-                    self._groups.add(id)
+                    self.groups.add(id)
         if index != stored:
             await self.api.set_account_data("m.direct", index)
         return index

@@ -1,12 +1,12 @@
 """Profiles, and whether a person can be reached."""
 
+import re
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 
 from askbot.contracts.records import Person
 from askbot.contracts.time import DAY, HOUR
 
-from ..connection import BadAnswer, Json
+from ..connection import BadAnswer
 from .api import Rejected, path, server_of
 from .direct import DirectRooms
 from .rooms import Room
@@ -22,11 +22,10 @@ class People:
         self._known: dict[str, tuple[float, Person]] = {}
 
     async def known(self, ids: Iterable[str]) -> list[Person]:
-        """Profiles up to an hour old."""
+        """Profiles up to an hour old. Someone who was gone may be back, so they are read again."""
         wanted, recent = sorted(set(ids)), self.api.host.now() - HOUR
-        await self.fresh(
-            [id for id in wanted if id not in self._known or self._known[id][0] < recent]
-        )
+        kept = {id for id, (at, one) in self._known.items() if at > recent and not one.deactivated}
+        await self.fresh([id for id in wanted if id not in kept])
         return [self._known[id][1] for id in wanted]
 
     async def fresh(self, ids: Sequence[str]) -> list[Person]:
@@ -38,33 +37,41 @@ class People:
 
     async def _person(self, id: str, direct: Sequence[Room]) -> Person:
         bot = (await self.api.me()).user
-        profile: Json = {}
-        exists = True
+        is_guest, profile, exists = server_of(id) != server_of(bot), {}, True
         try:
             profile = await self.api.call("GET", path("v3/profile", id))
         except Rejected as refusal:
-            exists = refusal.status == 403
+            exists = refusal.status == 403  # the server hides profiles
         except BadAnswer:
-            if server_of(id) == server_of(bot):  # another server may be down for good
+            if not is_guest:  # a guest's own server may be down for good
                 raise
-        name, zone = (
-            profile.get("displayname"),
-            profile.get("m.tz", profile.get("us.cloke.msc4175.tz")),
-        )
+        text = {key: value for key, value in profile.items() if isinstance(value, str)}
+        in_a_room = await self._is_in_a_room(id, direct)
         return Person(
             id,
-            name=name if isinstance(name, str) else "",
+            name=text.get("displayname", ""),
             handle=handle(id, bot),
-            timezone=zone if isinstance(zone, str) else None,
+            bio=" ".join(re.findall(r"#\w+", text.get("displayname", ""))),  # such as #nobot
+            timezone=text.get("m.tz"),
             is_bot=id == bot,
-            deactivated=not await self._is_around(id, exists),
-            guest=server_of(id) != server_of(bot),
+            deactivated=not (exists if in_a_room is None else in_a_room),
+            guest=is_guest,
             busy_until=await self._unreachable_until(id, direct),
         )
 
-    async def _is_around(self, id: str, exists: bool) -> bool:
-        """A deactivated account may keep its profile, but it leaves every room."""
-        return exists
+    async def _is_in_a_room(self, id: str, direct: Sequence[Room]) -> bool | None:
+        """None if they never were in one of the bot's groups.
+
+        A deactivated account may keep its profile, but it leaves every room.
+        """
+        if any(room.membership(id) == "join" for room in direct):
+            return True
+        found = None
+        for room in sorted(self.direct.groups, key=lambda room: room not in self.rooms.listed):
+            member = await self.api.get(path("v3/rooms", room, "state", "m.room.member", id))
+            if member and (found := member["membership"] == "join"):
+                break
+        return found
 
     async def _unreachable_until(self, id: str, direct: Sequence[Room]) -> float | None:
         """No second ask goes behind an open invitation, or soon after a declined one."""

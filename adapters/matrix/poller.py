@@ -77,7 +77,7 @@ class Poller:
                 await self.rooms.join_listed(again=True)
             room = await self.rooms.get(id, fresh=changed)
             closed += [id] if changed and id in self.rooms.listed and not room.public else []
-            if at.since and room.partner and room.invite_only and "m.room.member" in kinds:
+            if at.since and room.partner and "m.room.member" in kinds:
                 moved.append(room.partner)
             if at.since and timeline.get("limited") and "prev_batch" in timeline:
                 at.gaps.append((id, at.since, timeline["prev_batch"]))

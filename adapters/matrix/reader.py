@@ -165,7 +165,7 @@ class Reader:
             root = await self.event(room.id, post.thread)
             if root and _bundled(root, "m.thread").get("current_user_participated"):
                 before = [*await self.related(room.id, post.thread, "m.thread"), root]
-        elif not post.direct and room.invite_only and room.partner == post.author:
+        elif not post.direct and room.partner == post.author:
             # They have let someone else into their direct room, and may be talking to them.
             where = path("v3/rooms", room.id, "context", post.id)
             around = await self.api.get(where, limit=2, filter={"types": SAID}) or {}

@@ -46,11 +46,11 @@ class Room:
             before = change.get("unsigned", {}).get("prev_content", {}).get("history_visibility")
             since = 0 if before in (None, *_OPEN_HISTORY) else change["origin_server_ts"]
         creator = state["create"]["sender"]
-        partner = settings["create"].get(OPENED_FOR) if creator == bot else creator
-        is_group = creator != bot and settings.get("name", {}).get("name")
         invite_only = rule == "invite" and history != "world_readable"
-        encrypted = "encryption" in state
-        return cls(id, now, since, invite_only, encrypted, None if is_group else partner, members)
+        partner = settings["create"].get(OPENED_FOR) if creator == bot else creator
+        if not invite_only or (creator != bot and settings.get("name", {}).get("name")):
+            partner = None
+        return cls(id, now, since, invite_only, "encryption" in state, partner, members)
 
     @property
     def public(self) -> bool:
@@ -97,7 +97,15 @@ class Rooms:
             return known
         if (state := await self.api.get(path("v3/rooms", id, "state"))) is None:
             return known if known and not known.public else Room(id)  # the bot is banned
-        self._known[id] = Room.from_state(id, state, (await self.api.me()).user, now)
+        bot = (await self.api.me()).user
+        room = Room.from_state(id, state, bot, now)
+        # The state leaves out what each event replaced, so these are read one by one.
+        changes = [e for e in state if room.public and e["type"] == "m.room.history_visibility"]
+        if room.partner and room.membership(room.partner) == "leave":
+            changes.append(room.members[room.partner])
+        for event in changes:
+            event |= await self.api.get(path("v3/rooms", id, "event", event["event_id"])) or {}
+        self._known[id] = Room.from_state(id, state, bot, now) if changes else room
         return self._known[id]
 
     async def joined(self) -> list[str]:

@@ -30,6 +30,8 @@ class Sender:
     async def send(self, message: Message) -> Receipt:
         """The message itself goes last, so that no other failure hides that it was sent."""
         room = await self._destination(message)
+        if message.direct and not room.has_joined(message.to or ""):
+            self.reactions.count_message()  # a new room uses up a message too
         place = await self._place(room, message)
         if not message.replaces:
             message = await self._pass_files_on(room, message, place)
@@ -57,7 +59,9 @@ class Sender:
             while True:
                 own, start = await sent.own_messages(self.api, room.id, since, start)
                 if events := [event for stamp, event in own if stamp["key"] == message.key]:
-                    return await self._receipt(room, events[0], message)
+                    receipt = await self._receipt(room, events[0], message)
+                    declined = receipt.post is None and message.to not in room.present
+                    return None if declined else receipt
                 if start is None:
                     break
         return None

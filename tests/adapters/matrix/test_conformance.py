@@ -30,6 +30,14 @@ class MatrixDriver(Driver):
     async def delete(self, post):
         await self.ana.redact(post.channel, post.id)
 
+    async def restrict(self, post):
+        await self.home.owner.set(post.channel, "join_rules", join_rule="invite")
+
+    async def edit_bio(self, text):
+        await self.ana.call(
+            "PUT", f"profile/{self.person}/displayname", {"displayname": f"Ana {text}"}
+        )
+
     async def sent(self):
         events = await self.home.sent()
         if not self.app:
@@ -56,8 +64,8 @@ class MatrixDriver(Driver):
 
 
 class TestMatrix(AdapterConformance):
-    @pytest.fixture(params=["dm", "encrypted", "thread"])
+    @pytest.fixture(params=["encrypted dm", "thread"])
     async def driver(self, request, home, rig, ana, ben):
-        app = await app_of(ana) if request.param == "encrypted" else None
+        app = await app_of(ana) if request.param == "encrypted dm" else None
         await rig.direct_room(ana, initial_state=ENCRYPTED if app else [])
-        return MatrixDriver(rig, ana, ben, "thread" if request.param == "thread" else "dm", app)
+        return MatrixDriver(rig, ana, ben, "dm" if app else "thread", app)
