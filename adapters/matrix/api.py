@@ -96,7 +96,7 @@ class Api:
         nothing = {"types": [f"askbot.nothing.{uuid4().hex}"]}
         rooms = {"ephemeral": nothing, "account_data": nothing} | room_filter
         wanted = {"presence": nothing, "account_data": nothing, "room": rooms}
-        return await self.call("GET", "v3/sync", filter=wanted, **query)
+        return dict(await self.call("GET", "v3/sync", filter=wanted, **query))
 
     async def messages(self, room: str, start: str | None = None, **query: Any) -> Json:
         """A page of a room's events. It has an `end` unless it is the last."""

@@ -93,7 +93,7 @@ class Encryption:
         """For the devices that the room's people have now. A change of those means a new key."""
         async with self._locks[room.id]:
             with safe_to_repeat():
-                wanted = {"device_keys": {person: [] for person in room.present}}
+                wanted: Json = {"device_keys": {person: [] for person in room.present}}
                 found = (await self.api.call("POST", "v3/keys/query", wanted))["device_keys"]
                 devices = {
                     (person, *sorted(device["keys"].values()))

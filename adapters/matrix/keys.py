@@ -7,6 +7,7 @@ worker has them, and a restored ledger still has those that came after its backu
 import asyncio
 import hmac
 from dataclasses import dataclass
+from typing import Any
 
 import vodozemac
 from nio import Api as Nio
@@ -91,9 +92,9 @@ class Keys:
     async def _publish(self) -> Device:
         me, secret, warnings = await self.api.me(), await self.vault.secret(), await self.warnings()
         if not (mine := await self.vault.get("device", me.device)):
-            new = vodozemac.Account()
+            new: Any = vodozemac.Account()  # its stubs leave out fallback keys
             new.generate_fallback_key()
-            (fallback,) = (key.to_base64() for key in new.fallback_key.values())  # type: ignore[attr-defined]
+            (fallback,) = (key.to_base64() for key in new.fallback_key.values())
             sealed = OlmAccount(new).pickle(secret).decode()
             mine = {"account": sealed, "fallback": fallback, "taken": TAKEN in warnings}
             await self.vault.put(mine, "device", me.device)

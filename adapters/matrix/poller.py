@@ -54,7 +54,7 @@ class Poller:
             posts=found.posts,
             deleted=found.deleted,
             unreadable=unreadable,
-            people=await self.people.known([*authors, *batch.reachable]),
+            people=await self.people.known([*authors, *batch.invitees]),
             cursor=json.encode(at).decode(),
             more=batch.more or joined or bool(at.gaps),
             closed_channels=closed,
@@ -91,7 +91,7 @@ class Poller:
                 at.invitations.setdefault(id, self.api.host.now())
         await self.people.fresh(moved)
         at.since = news["next_batch"]
-        return Batch(closed_channels=closed, reachable=moved, more=len(to_device) >= _PAGE)
+        return Batch(closed_channels=closed, invitees=moved, more=len(to_device) >= _PAGE)
 
     async def _fill_gap(self, at: Cursor, found: Found) -> Batch:
         id, start, end = at.gaps.pop(0)

@@ -79,8 +79,8 @@ class Reactions:
                 log.info("%s: a reaction was not added: %s", self.api.host.account, error)
                 failures += 1
                 done = isinstance(error, Refused) or failures >= _TRIES
-                wait = error.seconds if isinstance(error, RetryLater) else None
-                self._quiet_at = time.monotonic() + (wait or 0) + BREATHER
+                asked_for = error.seconds if isinstance(error, RetryLater) else None
+                self._quiet_at = time.monotonic() + (asked_for or 0) + BREATHER
             if done and self._wanted[target] == count:
                 del self._wanted[target]
 

@@ -8,7 +8,7 @@ from itertools import groupby
 from msgspec.structs import replace
 
 from askbot.contracts.adapter import Batch
-from askbot.contracts.records import Attachment, Post
+from askbot.contracts.records import PRESSED, Attachment, Post
 from askbot.reading import classify
 
 from ..connection import MALFORMED, Json
@@ -35,6 +35,10 @@ def relation(event: Json, kind: str) -> str | None:
     return str(related["event_id"]) if related.get("rel_type") == kind else None
 
 
+def _post_id(event: Json) -> str:
+    return f"{PRESSED if event.get('type') == 'm.reaction' else ''}{event['event_id']}"
+
+
 def _bundled(event: Json, kind: str) -> Json:
     return dict(event.get("unsigned", {}).get("m.relations", {}).get(kind) or {})
 
@@ -59,7 +63,10 @@ class Reader:
         for event in events:
             try:
                 if event["type"] == "m.room.redaction":
-                    found.deleted.append(str(event.get("redacts") or event["content"]["redacts"]))
+                    id = str(event.get("redacts") or event["content"]["redacts"])
+                    found.deleted.append(
+                        _post_id(await self.event(room.id, id) or {"event_id": id})
+                    )
                 elif event["sender"] != bot and "state_key" not in event:
                     await self._read(room, event, found, news)
             except MALFORMED:
@@ -87,12 +94,12 @@ class Reader:
     async def _read(self, room: Room, event: Json, found: Found, news: bool) -> None:
         if original := relation(event, "m.replace"):
             if not (news and (edited := await self.event(room.id, original))):
-                return
+                return None
             if edited["sender"] != event["sender"]:  # the server takes an edit from anyone
-                return
+                return None
             event = edited
         if not event["content"]:
-            return found.deleted.append(event["event_id"])
+            return found.deleted.append(_post_id(event))
         if target := relation(event, "m.annotation"):
             return found.posts.extend(await self._pressed(room, event, target) if news else ())
         content = await self._latest_content(room, event)
@@ -136,14 +143,15 @@ class Reader:
         related, at = event["content"].get("m.relates_to") or {}, event["origin_server_ts"]
         parent = None if related.get("is_falling_back") else related.get("m.in_reply_to")
         name = self.rooms.listed.get(room.id)
+        address = await self.rooms.address(name) if name else ""
         direct = name is None and room.is_private_with(event["sender"], at)
         return Post(
-            id=event["event_id"],
+            id=_post_id(event),
             author=event["sender"],
             created_at=at / 1000,
             text="",
             channel=room.id,
-            channel_name=(name or "").removeprefix("#"),
+            channel_name=address.removeprefix("#"),
             thread=relation(event, "m.thread"),
             reply_to=str(parent["event_id"]) if parent else None,
             audience=room.audience(at),

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from askbot.contracts.errors import Refused
 from askbot.contracts.messages import Message, Quote, Receipt, Text
+from askbot.contracts.records import PRESSED
 from askbot.contracts.time import MINUTE
 from askbot.contracts.wording import clip, excerpt
 
@@ -14,7 +15,7 @@ from . import markup, reactions, sent, words
 from .api import MESSAGES, path, safe_to_repeat
 from .direct import DirectRooms
 from .encryption import ENCRYPTED
-from .reader import Reader, relation
+from .reader import Reader
 from .rooms import Room
 
 _CLOCK_SKEW = 10 * MINUTE
@@ -36,14 +37,19 @@ class Sender:
         if not message.replaces:
             message = await self._pass_files_on(room, message, place)
         labels, transaction = reactions.labels(message), message.key
-        content = markup.content(message) | ({reactions.LABELS: labels} if labels else {})
+        content: Json = markup.content(message) | ({reactions.LABELS: labels} if labels else {})
         if message.replaces:
-            # The key stays when a waiting edit is reworded, and the server would drop the new words.
+            # A waiting edit may be reworded under its key, which the server takes for a repeat.
             transaction += "." + sha256(repr(content).encode()).hexdigest()[:12]
             fallback = {"msgtype": "m.text", "body": "* " + clip(content["body"], 300)}
             content = fallback | {"m.mentions": {}, "m.new_content": content}
         event = await self._put(room, transaction, content, place, markup.stamp(message))
-        receipt = await self._receipt(room, event, message)
+        receipt = sent.receipt(room, event, (await self.api.me()).user)
+        receipt = (
+            replace(receipt, thread=message.thread)
+            if message.replaces and message.thread
+            else receipt
+        )
         if labels or message.replaces:
             self.reactions.show(room.id, message.replaces or event["event_id"], len(labels))
         return receipt
@@ -59,21 +65,12 @@ class Sender:
             while True:
                 own, start = await sent.own_messages(self.api, room.id, since, start)
                 if events := [event for stamp, event in own if stamp["key"] == message.key]:
-                    receipt = await self._receipt(room, events[0], message)
-                    declined = receipt.post is None and message.to not in room.present
+                    receipt = sent.receipt(room, events[0], (await self.api.me()).user)
+                    declined = receipt.invited and message.to not in room.present
                     return None if declined else receipt
                 if start is None:
                     break
         return None
-
-    async def _receipt(self, room: Room, event: Json, message: Message) -> Receipt:
-        """An ask has not arrived until its person has accepted the invitation."""
-        receipt = sent.receipt(room, event, (await self.api.me()).user)
-        if message.replaces:
-            return replace(receipt, thread=message.thread or receipt.thread)
-        if message.purpose == "ask" and message.direct and not room.has_joined(message.to or ""):
-            return replace(receipt, post=None)
-        return receipt
 
     async def _destination(self, message: Message) -> Room:
         await self.api.host.pace(MESSAGES, 0)  # invite nobody to a room that must stay empty
@@ -92,8 +89,8 @@ class Sender:
         if message.direct and message.channel != room.id:
             return {}  # the conversation was in another room
         parent = message.reply_to
-        if parent and (event := await self.reader.event(room.id, parent)):
-            parent = relation(event, "m.annotation") or parent  # apps cannot show a reaction
+        if parent and parent.startswith(PRESSED):  # apps cannot show a reply to a reaction
+            parent = None
         if message.thread:
             reply = {"m.in_reply_to": {"event_id": parent or message.thread}}
             return reply | {

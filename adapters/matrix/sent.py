@@ -32,9 +32,12 @@ def _stamp(event: Json) -> Json:
 
 
 def receipt(room: Room, event: Json, bot: str) -> Receipt:
+    """An ask in a direct room has not arrived until its person has accepted the invitation."""
     id = relation(event, "m.replace") or event["event_id"]
-    thread = relation(event, "m.thread") or id
-    return Receipt(id, room.id, thread, room.audience(), link_to(room.id, id, server_of(bot)))
+    thread, url = relation(event, "m.thread") or id, link_to(room.id, id, server_of(bot))
+    is_ask = _stamp(event).get("key", "").startswith("ask-")
+    invited = is_ask and room.partner is not None and not room.has_joined(room.partner)
+    return Receipt(None if invited else id, room.id, thread, room.audience(), url, invited)
 
 
 async def sent_since(rooms: Rooms, since: float, cursor: str | None) -> SentPage:
@@ -58,5 +61,6 @@ async def sent_since(rooms: Rooms, since: float, cursor: str | None) -> SentPage
         room = await rooms.get(id) if own else Room(id)
         for stamp, event in own:
             at, to = event["origin_server_ts"] / 1000, stamp.get("to", room.partner)
-            traces.append(Trace(stamp["key"], at, receipt(room, event, bot), to))
+            if not relation(event, "m.replace"):
+                traces.append(Trace(stamp["key"], at, receipt(room, event, bot), to))
     return SentPage(traces, json.encode(left).decode() if left else None)

@@ -31,6 +31,7 @@ class Rules(Struct, frozen=True, kw_only=True):
     buttons: bool = False  # it shows `Message.actions`
     reactions: bool = False  # it has no buttons, but reports a reaction as the typed action
     files: bool = False  # it passes on `Message.attachments`
+    drops_repeats: bool = False  # a second send of one key posts nothing, so an ask may be retried
     open_to_all: bool = False  # outsiders can read its public posts
     ask_price: float = 0.0  # dollars
     audits_per_hour: int = 20  # stored posts to check in the background, if checking costs money
@@ -56,7 +57,9 @@ class Batch(Struct, frozen=True, kw_only=True):
     posts: Sequence[Post] = ()
     deleted: Sequence[str] = ()
     unconfirmed: Sequence[str] = ()  # from `audit`: posts that the platform would not show it
+    unreadable: Sequence[Post] = ()  # said to the bot, but not decrypted; their authors are told
     people: Sequence[Person] = ()
+    invitees: Sequence[str] = ()  # who accepted or declined an invitation; `find` is tried at once
     cursor: str | None = None  # stored together with the rows; None keeps the one before
     more: bool = False  # call again at once. Nothing is sent until the bot has caught up
     gap: str | None = None  # says what the platform no longer serves

@@ -114,11 +114,12 @@ def _plain(part: Part) -> str:
 class Receipt(Struct, frozen=True):
     """Where a sent message landed. Replies carry the same ids."""
 
-    post: str | None  # None while it waits in a moderation queue; `find` is then tried later
+    post: str | None  # None while it waits for a moderator or an invitee; `find` is tried later
     channel: str = ""
     thread: str | None = None  # what a reply's `Post.thread` will be, if it is threaded
     audience: str = PUBLIC
     url: str | None = None
+    invited: bool = False  # an ask behind an invitation. If that is declined, `find` gives None
 
 
 class Trace(Struct, frozen=True):

@@ -89,6 +89,13 @@ def wake_queued(db: Connection, now: float) -> None:
     db.execute(outbox.update().where(*waiting).values(due_at=now))
 
 
+def wake_unposted_asks(db: Connection, whos: Sequence[Who], now: float) -> None:
+    """Those behind an invitation are looked for now, and those that it held back are tried."""
+    theirs = outbox.c.who.in_(whos), _IS_ASK, outbox.c.post.is_(None)
+    waiting = outbox.c.state.in_(("queued", "sent", "absent"))
+    db.execute(outbox.update().where(*theirs, waiting).values(due_at=now))
+
+
 def past_asks(db: Connection, whos: Sequence[Who], since: float) -> list[PastAsk]:
     return [PastAsk(*row) for row in db.execute(_PAST_ASKS, {"whos": whos, "since": since})]
 

@@ -90,6 +90,7 @@ class ScriptedAdapter(Adapter):
         return Batch(
             closed_channels=[name for batch in batches for name in batch.closed_channels],
             closed_threads=[name for batch in batches for name in batch.closed_threads],
+            invitees=[person for batch in batches for person in batch.invitees],
             warnings=batches[-1].warnings if batches else None,
             posts=posts,
             deleted=[event for event in events if isinstance(event, str)],

@@ -1,8 +1,8 @@
 """Record what came of a send, and decide what happens if it did not arrive.
 
-An ask is never repeated: one that surely never went out is written off, and someone else is
-asked. Any other message is owed to someone, so it is sent again, and by direct message if its
-channel refuses it.
+An ask is repeated only where the platform drops repeats. Elsewhere one that surely never went out
+is written off, and someone else is asked, as they are when an invitation is not accepted. Any other
+message is owed to someone, so it is sent again, and by direct message if its channel refuses it.
 """
 
 import logging
@@ -33,6 +33,7 @@ def may_repeat(row: Outgoing) -> bool:
 
 def record_sent(db: Connection, loop: Loop, row: Outgoing, receipt: Receipt) -> None:
     now = loop.clock()
+    waits_for = "them to accept an invitation" if receipt.invited else "a moderator"
     outbox.change(
         db,
         row.id,
@@ -42,7 +43,7 @@ def record_sent(db: Connection, loop: Loop, row: Outgoing, receipt: Receipt) -> 
         post=receipt.post,
         thread=receipt.thread or row.thread,
         due_at=None if receipt.post else now + MINUTE,
-        note="" if receipt.post else "it waits for a moderator",
+        note="" if receipt.post else f"it waits for {waits_for}",
     )
     if row.account:
         accounts.clear_send_problem(db, row.account)
@@ -104,6 +105,8 @@ def record_search(db: Connection, loop: Loop, searched: Outgoing, found: Receipt
     row, now = outbox.get(db, searched.id), loop.clock()
     if row is None or row.state != searched.state:
         return None  # its sender has recorded it meanwhile
+    if row.receipt and row.receipt.invited and not (found and found.post):
+        return _record_no_acceptance(db, row, now, declined=found is None)
     if found and (found.post or row.state in ("unknown", "absent")):
         return record_sent(db, loop, row, found)
     searches = row.searches + 1
@@ -111,7 +114,7 @@ def record_search(db: Connection, loop: Loop, searched: Outgoing, found: Receipt
     if row.state != "unknown" or row.replied_at:
         wait = 15 * backoff(searches, row.key)
         outbox.change(db, row.id, due_at=now + wait if searches < LATE_SEARCHES else None)
-    elif row.purpose not in NEVER_REPEATED and searches >= SEARCHES_TO_RESEND:
+    elif _is_sent_again(loop, row) and searches >= SEARCHES_TO_RESEND:
         # The waits grow fast, in case it does arrive and the search cannot see it.
         wait = 4.0 ** min(row.resends, 10) - 1
         note = "it did not arrive, and is sent again"
@@ -125,6 +128,29 @@ def record_search(db: Connection, loop: Loop, searched: Outgoing, found: Receipt
         inquiries.wake_open(db, now)  # others may be waiting for the allowance that it held
         outbox.wake_queued(db, now)
     return None
+
+
+def _is_sent_again(loop: Loop, row: Outgoing) -> bool:
+    rules = loop.accounts[row.account].adapter.rules
+    return row.purpose not in NEVER_REPEATED or rules.drops_repeats
+
+
+def _record_no_acceptance(db: Connection, row: Outgoing, now: float, declined: bool) -> None:
+    """After a refusal, or half the inquiry's time, they count as not asked and someone else is.
+
+    The claim stays, so the invitation counts towards their limits and is never repeated.
+    """
+    inquiry = inquiries.get(db, row.inquiry or 0)
+    patience = inquiry.brief.within / 2 if inquiry else 0.0
+    give_up_at = min((row.claimed_at or now) + patience, row.expires_at)
+    if now < give_up_at and not declined:
+        outbox.change(db, row.id, due_at=give_up_at)
+    elif row.replied_at:
+        outbox.change(db, row.id, due_at=None)
+    else:
+        note = f"they {'declined' if declined else 'have not accepted'} the invitation"
+        outbox.change(db, row.id, state="absent", due_at=None, note=note)
+        inquiries.wake(db, row.inquiry, now)
 
 
 def _queue_again(db: Connection, row: Outgoing, due_at: float, note: str, **more: object) -> None:

@@ -4,14 +4,15 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from askbot.contracts.adapter import Batch
-from askbot.contracts.records import Post, Who
+from askbot.contracts.records import PRESSED, Post, Who
 from askbot.ledger import Connection, accounts, outbox, people, posts, replies
 from askbot.ledger.database import is_outage
 from askbot.ledger.posts import Match
 from askbot.ledger.rows import REMOVED
 from askbot.loop.ask import gate
+from askbot.loop.ask.notes import queue_note, under
 from askbot.loop.collect.matching import OVERDUE
-from askbot.loop.context import Loop, log
+from askbot.loop.context import Loop, digest, log
 from askbot.loop.inquiry import campaigns, requests
 from askbot.loop.inquiry.revision import follow_edits
 from askbot.loop.privacy import erasure, unnaming
@@ -36,6 +37,11 @@ def ingest(db: Connection, loop: Loop, account: str, batch: Batch, news: bool = 
     has_items = batch.posts or batch.people or batch.deleted or closed
     if has_items and _fails(db, loop, partial(_store, db, loop, account, batch, news)):
         _store_one_by_one(db, loop, account, batch, news)
+    if batch.invitees:
+        outbox.wake_unposted_asks(db, [Who(account, person) for person in batch.invitees], now)
+    for post in batch.unreadable:
+        who, key = Who(account, post.author), f"notice-{digest(account, post.id, 'unreadable')}"
+        queue_note(db, loop, key, "notice", who, under(post), "unreadable")
 
 
 def _store_one_by_one(db: Connection, loop: Loop, account: str, batch: Batch, news: bool) -> None:
@@ -83,6 +89,7 @@ def _store(db: Connection, loop: Loop, account: str, batch: Batch, news: bool) -
         post
         for post in latest
         if not post.direct and post.created_at >= oldest and post.author not in forgotten
+        if not post.id.startswith(PRESSED)  # a reaction is no part of a history
     ]
     posts.store(db, account, revision, shared)
     if profiles := {p.id: p for p in batch.people}.values():

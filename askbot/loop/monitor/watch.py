@@ -114,4 +114,10 @@ class Watcher:
 
 
 def in_channels(post: Post, channels: frozenset[str]) -> bool:
-    return post.channel.casefold() in channels or post.channel_name.casefold() in channels
+    """A name may leave out its server, as `ops` does of `ops:example.com`."""
+    name = post.channel_name.casefold()
+    return (
+        post.channel.casefold() in channels
+        or name in channels
+        or name.partition(":")[0] in channels
+    )

@@ -9,7 +9,7 @@ from askbot.contracts.adapter import Batch
 from askbot.contracts.messages import Message, Text
 from askbot.testing.host import RecordingHost
 
-_LISTS = ("posts", "deleted", "people", "closed_channels", "unreadable", "reachable")
+_LISTS = ("posts", "deleted", "people", "closed_channels", "unreadable", "invitees")
 
 
 async def eventually(probe, patience=60):

@@ -30,7 +30,11 @@ async def said(home, kind, to=None, holding=""):
     async def probe():
         for event in await home.sent():
             stamp, text = event["content"]["askbot.message"], event["content"].get("body", "")
-            if stamp["key"].startswith(kind) and holding in text and (not to or stamp["to"] == to.id):
+            if (
+                stamp["key"].startswith(kind)
+                and holding in text
+                and (not to or stamp["to"] == to.id)
+            ):
                 return event
         return None
 
@@ -50,13 +54,20 @@ async def inquiries(site):
 async def test_a_request_from_question_to_answer(home, site, ana, ben):
     for text in ("I rotate the Kafka certificates each May", "Kafka certificates live in Vault"):
         await ben.say(home.ops, text)
-    site.settings |= {"campaigns": {}, "requests": {"want": 1}}
-    site.settings["accounts"]["main"] |= {"backfill": "1d", "poll_every": "10m"}  # so it must listen
+    site.settings |= {"campaigns": {}, "requests": {"want": 1, "wait_for_more": "0s"}}
+    site.settings["accounts"]["main"] |= {
+        "backfill": "1d",
+        "poll_every": "10m",
+    }  # so it must listen
     await site.start()
     await site.until(lambda: home.requests("GET */sync") and " running " in site.log)
 
     async def is_listening():
-        return any(call.query["timeout"] != "0" for call in home.requests("GET */sync") if "timeout" in call.query)
+        return any(
+            call.query["timeout"] != "0"
+            for call in home.requests("GET */sync")
+            if "timeout" in call.query
+        )
 
     await eventually(is_listening)
     question = await ana.say(home.ops, "How do we rotate the Kafka certificates?", mention=home.bot)
@@ -70,8 +81,12 @@ async def test_a_request_from_question_to_answer(home, site, ana, ben):
     assert (await said(home, "progress", holding=answer))["event_id"] == card["event_id"]
     await ana.say(home.ops, "helpful", thread=question)
     await site.until(lambda: site.inquiry("").helpful)
-    assert sum(e["content"]["askbot.message"]["key"].startswith("progress") for e in await home.sent()) == 1
-    for e in await home.sent(): print("=====", e["content"]["formatted_body"])
+    assert (
+        sum(e["content"]["askbot.message"]["key"].startswith("progress") for e in await home.sent())
+        == 1
+    )
+    for e in await home.sent():
+        print("=====", e["content"]["formatted_body"])
 
 
 async def test_a_campaign_with_an_encrypted_reply_a_stop_and_downtime(home, site, ana, ben):

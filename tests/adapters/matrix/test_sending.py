@@ -5,6 +5,7 @@ from msgspec.structs import replace
 
 from askbot.contracts.errors import Refused, RetryLater
 from askbot.contracts.messages import Action, Link, Mention, Quote, Text
+from askbot.contracts.records import PRESSED
 from askbot.contracts.time import DAY
 from tests.adapters.matrix.rig import Rig, eventually, message
 from tests.fakes.server import Fault
@@ -32,7 +33,7 @@ async def test_an_ask_has_not_arrived_until_the_invitation_is_accepted(home, rig
     await rig.poll()
     await ana.join(*await ana.invitations())
     batch = await rig.poll()
-    assert batch.reachable == [ana.id] and batch.people[0].busy_until is None
+    assert batch.invitees == [ana.id] and batch.people[0].busy_until is None
     (seen,) = await ana.events(receipt.channel, types=["m.room.message"])
     assert (await rig.adapter.find(ask)).post == seen["event_id"]
 
@@ -160,7 +161,7 @@ async def test_only_an_asks_votes_get_keycaps(home, rig, ana):
     vote = await ana.react(room, ask.post, TWO)
     assert [(post.text, post.direct) for post in (await rig.poll()).posts] == [("No", True)]
     await ana.redact(room, vote)
-    assert (await rig.poll()).deleted == [vote]
+    assert (await rig.poll()).deleted == [PRESSED + vote]
 
 
 async def test_what_the_bot_sent_is_read_back(home, rig, ana, ben):
