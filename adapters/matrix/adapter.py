@@ -15,6 +15,7 @@ from askbot.contracts.records import Person, Post
 from ..connection import BREATHER
 from . import markup
 from .api import Api
+from .backfill import backfill
 from .checks import findings
 from .direct import DirectRooms
 from .encryption import Encryption
@@ -50,9 +51,10 @@ class MatrixAdapter(Adapter):
         )
         self._api = Api(options, host)
         self._rooms, self._encryption = Rooms(self._api), Encryption(self._api)
-        reader, direct = Reader(self._rooms, self._encryption), DirectRooms(self._rooms)
+        self._reader, direct = Reader(self._rooms, self._encryption), DirectRooms(self._rooms)
         self._people = People(direct)
-        self._poller, self._sender = Poller(reader, self._people), Sender(reader, direct)
+        self._poller = Poller(self._reader, self._people)
+        self._sender = Sender(self._reader, direct)
         self._polled: str | None = None  # where the last poll that caught up ended
         self._listener: asyncio.Task[None] | None = None
 
@@ -81,13 +83,13 @@ class MatrixAdapter(Adapter):
                 await asyncio.sleep(BREATHER)
 
     async def backfill(self, since: float, cursor: str | None) -> Batch:
-        return await self._poller.backfill(since, cursor)
+        return await backfill(self._reader, self._people, since, cursor)
 
     async def sent_since(self, since: float, cursor: str | None) -> SentPage | None:
         return await sent_since(self._rooms, since, cursor)
 
     async def audit(self, posts: Sequence[Post]) -> Batch:
-        return await self._poller.reader.audit(posts)
+        return await self._reader.audit(posts)
 
     async def people(self, ids: Sequence[str]) -> Sequence[Person]:
         return await self._people.fresh(ids)

@@ -38,7 +38,9 @@ def content(message: Message) -> Json:
 
 def stamp(message: Message) -> Json:
     """What the server may see, even in an encrypted room."""
-    return {"key": message.key, "to": message.to, "awaits": message.purpose in _AWAITS_REPLY}
+    asks_back = message.purpose == "notice" and bool(message.actions)
+    awaits = message.purpose in _AWAITS_REPLY or asks_back
+    return {"key": message.key, "to": message.to, "awaits": awaits}
 
 
 def stamp_of(event: Json) -> Json:

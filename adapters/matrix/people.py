@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
 from askbot.contracts.records import Person
 from askbot.contracts.time import DAY, HOUR
@@ -25,8 +26,9 @@ class People:
         """Profiles up to an hour old. Someone who was gone may be back, so they are read again."""
         wanted, recent = sorted(set(ids)), self.api.host.now() - HOUR
         kept = {id for id, (at, one) in self._known.items() if at > recent and not one.deactivated}
-        await self.fresh([id for id in wanted if id not in kept])
-        return [self._known[id][1] for id in wanted]
+        with suppress(BadAnswer):  # a post is worth having without its author's profile
+            await self.fresh([id for id in wanted if id not in kept])
+        return [self._known[id][1] for id in wanted if id in self._known]
 
     async def fresh(self, ids: Sequence[str]) -> list[Person]:
         index = await self.direct.index() if ids else {}
@@ -69,8 +71,10 @@ class People:
         found = None
         for room in sorted(self.direct.groups, key=lambda room: room not in self.rooms.listed):
             member = await self.api.get(path("v3/rooms", room, "state", "m.room.member", id))
-            if member and (found := member["membership"] == "join"):
-                break
+            if member and member["membership"] == "join":
+                return True
+            if member and member["membership"] in ("leave", "ban"):
+                found = False
         return found
 
     async def _unreachable_until(self, id: str, direct: Sequence[Room]) -> float | None:

@@ -1,5 +1,6 @@
 """Events as posts: which may be kept, and which were said to the bot."""
 
+import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -8,7 +9,7 @@ from itertools import groupby
 from msgspec.structs import replace
 
 from askbot.contracts.adapter import Batch
-from askbot.contracts.records import PRESSED, Attachment, Post
+from askbot.contracts.records import PRESSED, PUBLIC, Attachment, Post
 from askbot.reading import classify
 
 from ..connection import MALFORMED, Json
@@ -64,9 +65,8 @@ class Reader:
             try:
                 if event["type"] == "m.room.redaction":
                     id = str(event.get("redacts") or event["content"]["redacts"])
-                    found.deleted.append(
-                        _post_id(await self.event(room.id, id) or {"event_id": id})
-                    )
+                    redacted = await self.event(room.id, id) or {"event_id": id, "content": {}}
+                    found.deleted += [] if redacted["content"] else [_post_id(redacted)]
                 elif event["sender"] != bot and "state_key" not in event:
                     await self._read(room, event, found, news)
             except MALFORMED:
@@ -81,7 +81,7 @@ class Reader:
                     unconfirmed.append(post.id)
                     continue
                 event = await self.event(id, post.id)
-                hidden = post.audience != room.audience(post.created_at * 1000) == room.id
+                hidden = post.audience == PUBLIC != room.audience(post.created_at * 1000)
                 if not (event and event["content"]) or hidden:
                     found.deleted.append(post.id)
                     continue
@@ -178,12 +178,16 @@ class Reader:
             where = path("v3/rooms", room.id, "context", post.id)
             around = await self.api.get(where, limit=2, filter={"types": SAID}) or {}
             before = around.get("events_before", [])[:1]
-            post = replace(post, to_bot=post.to_bot or classify(post.text) == "stop")
+            stops = await asyncio.to_thread(classify, post.text) == "stop"
+            post = replace(post, to_bot=post.to_bot or stops)
+        has_replied = False  # if so, this is no longer the reply to that message
         for earlier in before:
+            if earlier["origin_server_ts"] > event["origin_server_ts"] or earlier["event_id"] == post.id:
+                continue
             stamp = stamp_of(earlier) if earlier["sender"] == bot else {}
-            in_time = earlier["origin_server_ts"] <= event["origin_server_ts"]
-            if in_time and stamp.get("awaits") and stamp["to"] in (None, post.author):
-                return replace(post, reply_to=earlier["event_id"], to_bot=True)
+            if stamp.get("awaits") and stamp["to"] in (None, post.author):
+                return replace(post, reply_to=None if has_replied else earlier["event_id"], to_bot=True)
+            has_replied |= earlier["sender"] == post.author
         return post
 
     async def _pressed(self, room: Room, reaction: Json, target: str) -> list[Post]:
@@ -194,19 +198,10 @@ class Reader:
             return []
         if stamp_of(offer)["to"] not in (None, reaction["sender"]):
             return []
-        edits = await self.related(room.id, target, "m.replace")
-        shown = next(
-            version
-            for version in (*edits, offer)
-            if version is offer
-            or (
-                version["sender"] == bot
-                and version["origin_server_ts"] <= reaction["origin_server_ts"]
-            )
-        )
-        if not (
-            label := label_for(key, (await self.encryption.decrypt(room.id, shown))["content"])
-        ):
+        edits, at = await self.related(room.id, target, "m.replace"), reaction["origin_server_ts"]
+        earlier = (e for e in edits if e["sender"] == bot and e["origin_server_ts"] <= at)
+        shown = await self.encryption.decrypt(room.id, next(earlier, offer))
+        if not (label := label_for(key, shown["content"])):
             return []
         post = await self._envelope(room, reaction)
         thread = relation(offer, "m.thread") or (None if post.direct else target)

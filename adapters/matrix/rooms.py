@@ -3,7 +3,7 @@
 import asyncio
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from askbot.contracts.errors import Refused, RetryLater
 from askbot.contracts.records import PUBLIC
@@ -27,6 +27,7 @@ class Room:
     encrypted: bool = False
     partner: str | None = None  # the person, if it began as their direct room with the bot
     members: dict[str, Json] = field(default_factory=dict)  # latest events, but for the bot's
+    alone_until: float = 0  # when a third person was first let into a direct room
 
     @classmethod
     def from_state(cls, id: str, events: Iterable[Json], bot: str, now: float) -> "Room":
@@ -74,11 +75,8 @@ class Room:
 
     def is_private_with(self, person: str, at: float = math.inf) -> bool:
         """Nobody else was in the room or invited to it, at that time in milliseconds."""
-        others = (self.members[other] for other in self.present if other != person)
-        began_direct = self.partner == person
-        return self.invite_only and all(
-            began_direct and event["origin_server_ts"] > at for event in others
-        )
+        was_alone = person == self.partner and at < self.alone_until
+        return self.invite_only and (was_alone or set(self.present) <= {person})
 
 
 class Rooms:
@@ -105,8 +103,14 @@ class Rooms:
             changes.append(room.members[room.partner])
         for event in changes:
             event |= await self.api.get(path("v3/rooms", id, "event", event["event_id"])) or {}
-        self._known[id] = Room.from_state(id, state, bot, now) if changes else room
-        return self._known[id]
+        room = Room.from_state(id, state, bot, now) if changes else room
+        if room.partner and not room.is_private_with(room.partner):
+            page = await self.api.messages(id, dir="f", filter={"types": ["m.room.member"]})
+            moves = [*page["chunk"], *room.members.values()]
+            third = [e["origin_server_ts"] for e in moves if e["state_key"] not in (bot, room.partner)]
+            room = replace(room, alone_until=min(third))
+        self._known[id] = room
+        return room
 
     async def joined(self) -> list[str]:
         return list((await self.api.call("GET", "v3/joined_rooms"))["joined_rooms"])
@@ -129,15 +133,15 @@ class Rooms:
         with safe_to_repeat():
             await self.api.call("POST", path("v3/join", room), {}, rate="joins")
 
-    async def join_listed(self, again: bool = False) -> bool:
-        """True if it looked. A room that cannot be joined is a problem, and stops no other."""
+    async def join_listed(self, again: bool = False) -> None:
+        """A room that cannot be joined is a problem, and stops no other."""
         async with self._joining:
-            now = self.api.host.now()
+            now, home = self.api.host.now(), server_of((await self.api.me()).user)
             if not again and 0 <= now - self._listed_at < _LISTING_KEEPS:
-                return False
+                return
             joined, listed, problems, complete = await self.joined(), {}, [], True
             for name in (*self.options.channels, *self.options.private_channels):
-                address = await self.address(name)
+                address, id = await self.address(name), None
                 try:
                     if (id := await self.resolve(address)) not in joined:
                         await self.join(address)
@@ -148,12 +152,14 @@ class Rooms:
                     cure = "; invite the bot" if isinstance(refusal, Rejected) else ""
                     problems.append(f"cannot join {name}: {refusal}{cure}")
                 except RetryLater as error:
-                    problems.append(f"cannot join {name} yet: {error}")
-                    listed |= {id: name for id, known in self.listed.items() if known == name}
+                    if id is None and server_of(address) == home:
+                        raise  # or its posts would be passed over, as those of an unlisted room
+                    problems.append(f"cannot read {name} yet: {error}")
+                    earlier = [old for old, known in self.listed.items() if known == name]
+                    listed |= dict.fromkeys([id] if id else earlier, name)
                     complete = False
             self.listed, self.problems = listed, problems
             self._listed_at = now if complete else -math.inf
-            return True
 
     @property
     def settled(self) -> bool:

@@ -45,11 +45,8 @@ class Sender:
             content = fallback | {"m.mentions": {}, "m.new_content": content}
         event = await self._put(room, transaction, content, place, markup.stamp(message))
         receipt = sent.receipt(room, event, (await self.api.me()).user)
-        receipt = (
-            replace(receipt, thread=message.thread)
-            if message.replaces and message.thread
-            else receipt
-        )
+        if message.replaces and message.thread:
+            receipt = replace(receipt, thread=message.thread)
         if labels or message.replaces:
             self.reactions.show(room.id, message.replaces or event["event_id"], len(labels))
         return receipt

@@ -30,11 +30,8 @@ async def said(home, kind, to=None, holding=""):
     async def probe():
         for event in await home.sent():
             stamp, text = event["content"]["askbot.message"], event["content"].get("body", "")
-            if (
-                stamp["key"].startswith(kind)
-                and holding in text
-                and (not to or stamp["to"] == to.id)
-            ):
+            is_theirs = to is None or stamp["to"] == to.id
+            if stamp["key"].startswith(kind) and holding in text and is_theirs:
                 return event
         return None
 
@@ -52,24 +49,13 @@ async def inquiries(site):
 
 
 async def test_a_request_from_question_to_answer(home, site, ana, ben):
+    """Polls are ten minutes apart, so all of it comes through the listener."""
     for text in ("I rotate the Kafka certificates each May", "Kafka certificates live in Vault"):
         await ben.say(home.ops, text)
     site.settings |= {"campaigns": {}, "requests": {"want": 1, "wait_for_more": "0s"}}
-    site.settings["accounts"]["main"] |= {
-        "backfill": "1d",
-        "poll_every": "10m",
-    }  # so it must listen
+    site.settings["accounts"]["main"] |= {"backfill": "1d", "poll_every": "10m"}
     await site.start()
-    await site.until(lambda: home.requests("GET */sync") and " running " in site.log)
-
-    async def is_listening():
-        return any(
-            call.query["timeout"] != "0"
-            for call in home.requests("GET */sync")
-            if "timeout" in call.query
-        )
-
-    await eventually(is_listening)
+    await site.until(lambda: any(call.query.get("timeout", "0") != "0" for call in home.calls))
     question = await ana.say(home.ops, "How do we rotate the Kafka certificates?", mention=home.bot)
     card = await said(home, "progress", holding=ben.handle)
     print(card["content"]["body"])
@@ -81,10 +67,8 @@ async def test_a_request_from_question_to_answer(home, site, ana, ben):
     assert (await said(home, "progress", holding=answer))["event_id"] == card["event_id"]
     await ana.say(home.ops, "helpful", thread=question)
     await site.until(lambda: site.inquiry("").helpful)
-    assert (
-        sum(e["content"]["askbot.message"]["key"].startswith("progress") for e in await home.sent())
-        == 1
-    )
+    keys = [event["content"]["askbot.message"]["key"] for event in await home.sent()]
+    assert sum(key.startswith("progress") for key in keys) == 1
     for e in await home.sent():
         print("=====", e["content"]["formatted_body"])
 

@@ -172,3 +172,35 @@ async def test_profiles(home, rig, ana, ben):
         return (await rig.adapter.people([ben.id]))[0].deactivated
 
     await eventually(is_gone, 15)
+
+
+async def test_a_room_that_the_server_fails_over_stalls_no_other(home, rig, ana):
+    room = await rig.direct_room(ana)
+    await ana.say(room, "stop")
+    await ana.say(home.ops, "Lunch?")
+    home.fail(f"GET */rooms/{room}/*", Fault.HTML_503, rate=1)
+    for _ in range(2):
+        with pytest.raises(RetryLater):
+            await rig.poll()
+    batch = await rig.poll()
+    assert [post.text for post in batch.posts] == ["Lunch?"] and room in batch.warnings[0]
+    home.heal()
+    rig.restart()
+    batch = await rig.poll()
+    assert [post.text for post in batch.posts] == ["stop"] and not batch.warnings
+
+
+async def test_a_failure_to_look_up_a_room_loses_none_of_its_posts(home, rig, ana):
+    await ana.say(home.ops, "Lunch?")
+    rig.restart()
+    home.fail("GET */directory/*", Fault.HTML_503)
+    with pytest.raises(RetryLater):
+        await rig.poll()
+    assert await rig.heard() == ["Lunch?"]
+
+
+async def test_a_group_chat_with_no_name_is_not_direct(home, rig, ana, ben):
+    room = await ana.create(invite=[ben.id, home.bot.id])
+    await ana.say(room, "Lunch?")
+    await ben.join(room)
+    assert not await rig.heard()
