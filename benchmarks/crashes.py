@@ -1,24 +1,28 @@
-"""Kill `askbot run` with SIGKILL while it faces unreliable fake servers, and count what broke."""
+"""Kill `askbot run` with SIGKILL while it faces unreliable servers, and count what broke."""
 
 import argparse
 import asyncio
 import random
 import sys
+from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 from shutil import rmtree
 from tempfile import mkdtemp
 
 from tests.faults.communities import COMMUNITIES
 from tests.faults.harness import MOMENTS, ROLLBACKS, Verdict, trial
+from tests.faults.matrix import MatrixCommunity
+from tests.synapse import synapse
 
 KILLS_A_TRIAL = 5  # after more, a community has used up its limits and nothing is being sent
 
 
-async def run(kills: int, seed: int, at_once: int, patience: float) -> Verdict:
+async def run(kills: int, seed: int, at_once: int, patience: float, matrix: str | None) -> Verdict:
     turns = asyncio.Semaphore(at_once)
 
     async def one(number: int) -> Verdict:
-        platform = list(COMMUNITIES)[number % len(COMMUNITIES)]
+        platform = "matrix" if matrix else list(COMMUNITIES)[number % len(COMMUNITIES)]
         moments = random.Random(number).sample(MOMENTS, KILLS_A_TRIAL)
         rollback = (None, *ROLLBACKS)[number // 3 % 3]
         rival = platform == "slack" and number % 2 == 0
@@ -26,7 +30,7 @@ async def run(kills: int, seed: int, at_once: int, patience: float) -> Verdict:
             folder = Path(mkdtemp(prefix=f"askbot-crashes-{number}-"))
             verdict = await trial(
                 folder,
-                platform,
+                partial(MatrixCommunity, matrix) if matrix else platform,
                 moments,
                 number,
                 patience=patience,
@@ -52,7 +56,10 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--at-once", type=int, default=3, help="trials that run side by side")
     parser.add_argument("--patience", type=float, default=15, help="seconds to wait for a moment")
-    verdict = asyncio.run(run(**vars(parser.parse_args())))
+    parser.add_argument("--matrix", action="store_true", help="a real Synapse, not the fakes")
+    options = vars(parser.parse_args())
+    with synapse() if options["matrix"] else nullcontext() as url:
+        verdict = asyncio.run(run(**options | {"matrix": url}))
     print(f"kills: {verdict.kills.total()} {dict(verdict.kills)}")
     print(f"seen: {dict(verdict.seen)}")
     print(f"promises broken: {dict(verdict.broken) or 'none'}")

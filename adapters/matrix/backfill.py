@@ -25,7 +25,9 @@ async def backfill(reader: Reader, people: People, since: float, cursor: str | N
     elif not rooms.settled:
         raise RetryLater("; ".join(rooms.problems))
     elif rooms.problems:
-        log.warning("%s: history is left out: %s", rooms.api.host.account, "; ".join(rooms.problems))
+        log.warning(
+            "%s: history is left out: %s", rooms.api.host.account, "; ".join(rooms.problems)
+        )
     if not left:
         return Batch()
     id, start = left.pop(0)

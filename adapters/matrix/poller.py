@@ -56,7 +56,9 @@ class Poller:
         unreadable = [] if more else await self._unlock(at, found)
         at.locked = {p.id: (p.channel, self.api.host.now()) for p in found.locked} | at.locked
         authors = [post.author for post in (*found.posts, *unreadable)]
-        stalled = [f"the server fails to serve the room {id}; it is tried again" for id in at.stalled]
+        stalled = [
+            f"the server fails to serve the room {id}; it is tried again" for id in at.stalled
+        ]
         return replace(
             batch,
             posts=found.posts,
@@ -133,7 +135,7 @@ class Poller:
 
     @contextmanager
     def _or_stall(self, at: Cursor, room: str, start: str | None) -> Iterator[None]:
-        """A failure fails the poll, since the room may hold a stop. A lasting one stalls the room."""
+        """A failure fails the poll, as the room may hold a stop. A lasting one stalls the room."""
         try:
             yield
         except BadAnswer:

@@ -182,11 +182,16 @@ class Reader:
             post = replace(post, to_bot=post.to_bot or stops)
         has_replied = False  # if so, this is no longer the reply to that message
         for earlier in before:
-            if earlier["origin_server_ts"] > event["origin_server_ts"] or earlier["event_id"] == post.id:
+            if (
+                earlier["origin_server_ts"] > event["origin_server_ts"]
+                or earlier["event_id"] == post.id
+            ):
                 continue
             stamp = stamp_of(earlier) if earlier["sender"] == bot else {}
             if stamp.get("awaits") and stamp["to"] in (None, post.author):
-                return replace(post, reply_to=None if has_replied else earlier["event_id"], to_bot=True)
+                return replace(
+                    post, reply_to=None if has_replied else earlier["event_id"], to_bot=True
+                )
             has_replied |= earlier["sender"] == post.author
         return post
 

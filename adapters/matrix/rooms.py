@@ -107,7 +107,9 @@ class Rooms:
         if room.partner and not room.is_private_with(room.partner):
             page = await self.api.messages(id, dir="f", filter={"types": ["m.room.member"]})
             moves = [*page["chunk"], *room.members.values()]
-            third = [e["origin_server_ts"] for e in moves if e["state_key"] not in (bot, room.partner)]
+            third = [
+                e["origin_server_ts"] for e in moves if e["state_key"] not in (bot, room.partner)
+            ]
             room = replace(room, alone_until=min(third))
         self._known[id] = room
         return room

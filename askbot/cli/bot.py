@@ -15,7 +15,9 @@ Verbose = Annotated[bool, typer.Option("--verbose", "-v", help="Log at debug lev
 
 @commands.command()
 def init(
-    platform: Annotated[str, typer.Option(help="mock, slack, discourse or twitter.")] = "mock",
+    platform: Annotated[
+        str, typer.Option(help="mock, slack, matrix, discourse or twitter.")
+    ] = "mock",
     config: ConfigFile = DEFAULT_CONFIG,
 ) -> None:
     """Write a starter configuration."""

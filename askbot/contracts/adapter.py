@@ -127,6 +127,9 @@ class Host(Protocol):
     async def conversations(self) -> Sequence[Receipt]:
         """Where the bot has written lately: the places to look for replies after downtime."""
 
+    async def secret(self) -> str:
+        """A random value that lasts as long as the ledger, to seal keys kept on the platform."""
+
 
 class Adapter(ABC):
     """Four methods make an adapter; the rest have defaults.

@@ -1,5 +1,7 @@
 """Each account's cursor, health, rate limits, spending and troubles."""
 
+from secrets import token_hex
+
 from msgspec.structs import asdict
 from sqlalchemy import Connection, bindparam, func, select
 
@@ -7,7 +9,7 @@ from askbot.contracts.time import DAY
 
 from . import sql
 from .rows import AccountRow, Indexing
-from .schema import accounts, paces, spending, troubles
+from .schema import account_secrets, accounts, paces, spending, troubles
 
 _NEXT_REVISION = (
     accounts.update()
@@ -51,6 +53,12 @@ def clear_send_problem(db: Connection, account: str) -> None:
 
 def next_revision(db: Connection, account: str) -> int:
     return int(db.execute(_NEXT_REVISION, {"account": account}).scalar_one())
+
+
+def secret(db: Connection, account: str) -> str:
+    """Made at first use, and never changed."""
+    sql.insert_new(db, account_secrets, [{"account": account, "secret": token_hex(32)}])
+    return str(db.scalar(select(account_secrets.c.secret).filter_by(account=account)))
 
 
 def take_turn(

@@ -71,6 +71,9 @@ accounts = Table(
     Column("indexing", Record(Indexing)),
 )
 
+# A random value with which an adapter seals what it keeps on its platform.
+account_secrets = Table("account_secrets", metadata, _key("account"), _required("secret"))
+
 # When each endpoint is next free, and until when the service said to stay away.
 paces = Table(
     "paces",

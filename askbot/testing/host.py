@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from secrets import token_hex
 
 from askbot.contracts.adapter import Interest
 from askbot.contracts.errors import RetryLater
@@ -21,6 +22,7 @@ class RecordingHost:
         self.turns: list[str] = []
         self.holds: dict[str, float] = {}
         self.spent = 0.0
+        self._secret = token_hex()
         self.receipts: list[Receipt] = []
 
     def now(self) -> float:
@@ -42,3 +44,6 @@ class RecordingHost:
 
     async def conversations(self) -> Sequence[Receipt]:
         return self.receipts
+
+    async def secret(self) -> str:
+        return self._secret

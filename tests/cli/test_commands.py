@@ -62,7 +62,7 @@ def test_a_starter_passes_its_check_and_is_never_overwritten(tmp_path):
     assert [file.name for file in tmp_path.iterdir()] == ["askbot.toml"]
 
 
-@pytest.mark.parametrize("platform", ["slack", "discourse", "twitter"])
+@pytest.mark.parametrize("platform", ["slack", "matrix", "discourse", "twitter"])
 def test_a_real_starter_holds_everything_for_review_and_says_what_is_missing(tmp_path, platform):
     askbot("init", "--platform", platform, cwd=tmp_path)
     assert "review = []" not in (tmp_path / "askbot.toml").read_text()

@@ -223,13 +223,14 @@ async def trial(
 ):
     """One new community and ledger, and one kill for each of `moments`.
 
+    `platform` is the name of a fake, or a function that makes a community.
     With `rollback`, the ledger is copied during one life and put back after that or a later one.
     """
     dice, verdict = random.Random(seed), Verdict()
     copy_in = dice.randrange(max(len(moments) - 1, 1))
     put_back_after = dice.randrange(copy_in, len(moments))
     async with AsyncExitStack() as stack:
-        community = await stack.enter_async_context(COMMUNITIES[platform]())
+        community = await stack.enter_async_context(COMMUNITIES.get(platform, platform)())
         if second_socket:
             await stack.enter_async_context(community.second_socket())
             community.choose_socket, first = dice.choice, f"{_SWEEP_OFTEN}\n{first}"

@@ -44,3 +44,6 @@ class LedgerHost:
 
     async def conversations(self) -> Sequence[Receipt]:
         return await self.ledger.read(outbox.receipts, self.account, self.now() - LATE)
+
+    async def secret(self) -> str:
+        return await self.ledger.write(accounts.secret, self.account)

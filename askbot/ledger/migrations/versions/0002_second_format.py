@@ -20,6 +20,7 @@ def upgrade() -> None:
     _routing()
     _withheld_replies()
     _search()
+    _account_secrets()
 
 
 def _consent() -> None:
@@ -141,3 +142,11 @@ def _search() -> None:
     )
     op.create_index("related_opener", "related", ["opener"])
     op.create_index("related_answer", "related", ["answer"])
+
+
+def _account_secrets() -> None:
+    op.create_table(
+        "account_secrets",
+        Column("account", Text, primary_key=True),
+        Column("secret", Text, nullable=False),
+    )
