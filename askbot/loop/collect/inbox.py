@@ -126,5 +126,7 @@ def _repeats_itself(db: Connection, reply: Incoming) -> bool:
     last, words = before[-1], _DIGITS.sub("", reply.post.text)
     if last.reading and last.post.text != reply.post.text:
         return False  # a correction of the number
+    if last.post.channel != reply.post.channel and not (last.post.direct and reply.post.direct):
+        return False  # a person trying somewhere else
     soon = reply.at - last.at < 10 * MINUTE
     return soon and last.intent != "stop" and _DIGITS.sub("", last.post.text) == words
