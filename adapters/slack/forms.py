@@ -1,4 +1,4 @@
-"""The two dialogs: change a request before it goes out, and suggest someone."""
+"""The dialogs: change a request before it goes out, suggest someone, and choose one's topics."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -7,7 +7,7 @@ from askbot.contracts.desk import Revision
 from askbot.contracts.errors import NotAllowed
 from askbot.contracts.records import Who
 from askbot.contracts.time import parse_span
-from askbot.contracts.views import InquiryView
+from askbot.contracts.views import Holdings, InquiryView
 from askbot.contracts.wording import clip
 
 from ..connection import Json
@@ -15,12 +15,14 @@ from .blocks import PREFIX, option, plain
 
 REVISION = f"{PREFIX}revise"
 SUGGESTION = f"{PREFIX}suggest"
+TOPICS = f"{PREFIX}topics"
 _CHECKBOXES = 10  # the most in one group
 _MOST_SHOWN = 200  # people; a dialog holds 100 blocks
 _STRATEGIES = {
     "classifier": "Those likely to reply",
     "coverage": "The fewest who, between them, know the subject",
     "craq": "A group that works well together",
+    "most-active": "Those who join the most conversations",
     "net-benefit": "Those worth the cost of asking",
     "optimal-interval": "The best stretch of the ranking",
     "quota": "Enough people to get the replies in time",
@@ -36,7 +38,8 @@ class BadField(ValueError):
 
 
 def revision(inquiry: InquiryView, strategies: Sequence[str], account: str) -> Json:
-    if inquiry.state not in ("new", "offered", "shortlisted"):
+    found_nobody = inquiry.state == "open" and inquiry.nobody_fits and not inquiry.asked
+    if inquiry.state not in ("new", "offered", "shortlisted") and not found_nobody:
         raise NotAllowed("It is too late to change that question.")
     words = {"type": "plain_text_input", "multiline": True}
     blocks = [_field("question", "Question", words, initial_value=clip(inquiry.question, 3000))]
@@ -107,6 +110,23 @@ def suggestion(ask: str) -> Json:
 
 def suggested(view: Json) -> str:
     return str(_entry(view, "person")["selected_user"])
+
+
+def topics(holdings: Holdings) -> Json:
+    def listed(name: str, label: str, chosen: Sequence[str]) -> Json:
+        box: Json = {"type": "plain_text_input", "placeholder": plain("With commas between them")}
+        box |= {"initial_value": ", ".join(chosen)} if chosen else {}
+        return _field(name, label, box, optional=True)
+
+    blocks = [
+        listed("wanted", "Ask me about", holdings.topics),
+        listed("unwanted", "Never ask me about", holdings.unwanted_topics),
+    ]
+    return _dialog(TOPICS, "Your topics", "Save", "", blocks)
+
+
+def chosen_topics(view: Json, field: str) -> list[str]:
+    return str(_entry(view, field).get("value") or "").replace(";", ",").split(",")
 
 
 def error(view: Json, problem: str, field: str = "") -> Json:

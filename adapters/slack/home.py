@@ -1,7 +1,14 @@
 """The Home tab: one person's questions, their limits, and what the bot holds on them."""
 
 from askbot.contracts.messages import Action, Quote, Text
-from askbot.contracts.status import MOST_LISTED, open_ask, own_request, snoozed_for, standing
+from askbot.contracts.status import (
+    MOST_LISTED,
+    open_ask,
+    own_request,
+    own_topics,
+    snoozed_for,
+    standing,
+)
 from askbot.contracts.time import say_span
 from askbot.contracts.views import Holdings
 from askbot.contracts.wording import count
@@ -32,6 +39,9 @@ def view(holdings: Holdings, command: str, now: float) -> Json:
         (row,) = buttons([start if snoozed_for(holdings, now) else snooze, stop])
         blocks.append(row | {"elements": [_limit_menu(holdings), *row["elements"]]})
 
+    blocks += [_heading("Your topics"), paragraph(*own_topics(holdings))]
+    blocks += buttons([Action("my-topics", "", "Choose topics")])
+
     blocks += [_heading("What I hold about you"), paragraph(Quote(_held(holdings))), _forget()]
     return {"type": "home", "blocks": blocks}
 
@@ -54,17 +64,17 @@ def _held(holdings: Holdings) -> str:
 
 def _limit_menu(holdings: Holdings) -> Json:
     usual = option(f"The usual: {holdings.operator_limit} a week", "usual")
-    lower = {
+    limits = {
         limit: option(f"At most {limit} a week", str(limit))
-        for limit in range(0, min(holdings.operator_limit, 50))
+        for limit in range(min(holdings.limit_ceiling, 50) + 1)
     }
     return {
         "type": "static_select",
         "action_id": f"{PREFIX}my-limit:0",
-        "options": [usual, *lower.values()],
+        "options": [usual, *limits.values()],
         "initial_option": usual
         if holdings.own_limit is None
-        else lower.get(holdings.own_limit, usual),
+        else limits.get(holdings.own_limit, usual),
     }
 
 

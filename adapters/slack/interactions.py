@@ -150,6 +150,8 @@ class Interactions:
         if name == "edit":
             inquiry = await self.desk.for_member(who).inquiry(int(value))
             form = forms.revision(inquiry, self.desk.strategies(), self.account)
+        elif name == "my-topics":
+            form = forms.topics(await self.desk.holdings(who))
         elif name == "suggest":
             form = forms.suggestion(value)
         else:
@@ -179,6 +181,11 @@ class Interactions:
 
     async def _form(self, who: Who, body: Json) -> Json | str:
         view = body["view"]
+        if view["callback_id"] == forms.TOPICS:
+            wanted, unwanted = (forms.chosen_topics(view, one) for one in ("wanted", "unwanted"))
+            await self.desk.set_topics(who, wanted, unwanted)
+            await self.show_home(who.person)
+            return ""
         if view["callback_id"] == forms.SUGGESTION:
             await self.desk.refer(who, view["private_metadata"], forms.suggested(view))
             return ""

@@ -1,4 +1,4 @@
-"""Check that each name in `never_ask` and `links` is somebody's: a misspelt one protects nobody."""
+"""Check that each name in `never_ask`, `stewards` and `links` is somebody's."""
 
 from collections import Counter
 from collections.abc import AsyncIterator, Iterable
@@ -14,11 +14,14 @@ from askbot.loop.privacy.links import LinkRow
 
 async def check_names(loop: Loop) -> AsyncIterator[Finding]:
     accounts = {name.casefold(): name for name in loop.accounts}
-    for entry in loop.settings.limits.never_ask:
+    named = [("limits.never_ask", entry) for entry in loop.settings.limits.never_ask]
+    for topic, stewards in loop.settings.requests.stewards.items():
+        named += [(f"requests.stewards.{topic}", entry) for entry in stewards]
+    for key, entry in named:
         prefix, _, name = entry.partition(":")
         only = accounts.get(prefix.casefold()) if name else None
         places = [only] if only else list(loop.accounts)
-        if finding := await _check(loop, "limits.never_ask", name if only else entry, places):
+        if finding := await _check(loop, key, name if only else entry, places):
             yield finding
     if path := loop.settings.links:
         rows = list(read_records(path, LinkRow))

@@ -209,6 +209,7 @@ class Requests(Goal):
     wait_for_more: Span = 20.0  # after an answer, for its author's next message
     per_person_per_day: int = Field(5, ge=0)
     allow_guests: bool = False
+    call_in: str = ""  # the channel for an open call, where nobody fits a request
     stewards: dict[str, Texts] = Field(default_factory=dict)  # who looks after each topic
     pick_up: PickUp = Field(default_factory=PickUp)
 

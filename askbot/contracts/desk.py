@@ -121,7 +121,10 @@ class Desk(Protocol):
     async def snooze(self, who: Who, seconds: float) -> None: ...
 
     async def set_limit(self, who: Who, asks_per_week: int | None) -> None:
-        """A person's own limit, which can only be lower than the operator's. None lifts it."""
+        """A person's own limit, up to the operator's ceiling. None gives them the usual one."""
+
+    async def set_topics(self, who: Who, wanted: Sequence[str], unwanted: Sequence[str]) -> None:
+        """What a person would like to be asked about, and what never. It replaces both lists."""
 
     async def holdings(self, who: Who) -> Holdings:
         """All that the bot holds on a person, to show to that person."""

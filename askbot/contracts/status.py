@@ -19,6 +19,8 @@ _STATES = {
 
 def status(holdings: Holdings, now: float) -> tuple[Part, ...]:
     parts: list[Part] = [Text(standing(holdings, now))]
+    if holdings.topics or holdings.unwanted_topics:
+        parts += [Text(" "), *own_topics(holdings)]
     if holdings.open_asks:
         parts.append(Text("\n\nWaiting for you:"))
         for ask in holdings.open_asks[:MOST_LISTED]:
@@ -41,11 +43,21 @@ def standing(holdings: Holdings, now: float) -> str:
     if left := snoozed_for(holdings, now):
         return f"I won't ask you anything for another {say_span(left)}."
     own, usual = holdings.own_limit, holdings.operator_limit
-    limit = usual if own is None else min(own, usual)
+    limit = usual if own is None else min(own, holdings.limit_ceiling)
     return (
         f"I ask you at most {count(limit, 'question')} a week, "
         f"and have asked {holdings.asks_this_week} in the last seven days."
     )
+
+
+def own_topics(holdings: Holdings) -> tuple[Part, ...]:
+    wanted, unwanted = ", ".join(holdings.topics), ", ".join(holdings.unwanted_topics)
+    parts: tuple[Part, ...] = (Text("You have named no topics to be asked about."),)
+    if wanted:
+        parts = Text("You would like to be asked about: "), Quote(wanted), Text(".")
+    if unwanted:
+        parts += Text(" I never ask you about: "), Quote(unwanted), Text(".")
+    return parts
 
 
 def open_ask(ask: OpenQuestion, now: float) -> list[Part]:

@@ -6,6 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from .answers import Answer, Intent, Reading
+from .messages import NobodyFits
 from .records import Who
 
 LARGEST_ID = 2**31 - 1  # of an inquiry, a message or a reply: the ledger's integers end there
@@ -71,6 +72,7 @@ class AskView(Struct, frozen=True, kw_only=True):
     asked_at: float | None
     replied_at: float | None
     expires_at: float
+    evidence_url: str | None = None  # on a shortlist, the post that is the best of its grounds
 
 
 class ReplyView(Struct, frozen=True, kw_only=True):
@@ -138,6 +140,10 @@ class InquiryView(Struct, frozen=True, kw_only=True):
     context: str = ""
     follows: int | None = None  # the request that it follows up
     summary_edited: bool = False  # by the operator
+    nobody_fits: NobodyFits | None = None  # why its strategy has found nobody to ask
+    waits: bool = False  # its requester chose to wait until someone fits
+    call_in: str | None = None  # the name of the channel that an open call would go to, or went to
+    called: bool = False
 
     @property
     def asked(self) -> list[AskView]:
@@ -161,6 +167,9 @@ class Holdings(Struct, frozen=True, kw_only=True):
     snoozed_until: float | None
     own_limit: int | None
     operator_limit: int
+    limit_ceiling: int  # the highest that they may choose
+    topics: tuple[str, ...]
+    unwanted_topics: tuple[str, ...]
     posts: int
     replies: int
     asks: int

@@ -1,11 +1,13 @@
 """What anyone may do about themselves: pass, refer, stop, snooze, and see or erase their data."""
 
+from collections.abc import Sequence
+
 from askbot.contracts.messages import Part, Quote, Text
 from askbot.contracts.records import Who
 from askbot.contracts.views import Holdings
 from askbot.loop.collect import buttons, commands
 from askbot.loop.collect.matching import is_question
-from askbot.loop.privacy import consent
+from askbot.loop.privacy import consent, own_topics
 from askbot.loop.privacy.holdings import holdings
 from askbot.reading import classify
 
@@ -24,6 +26,9 @@ class Personal(DeskBase):
 
     async def set_limit(self, who: Who, asks_per_week: int | None) -> None:
         await self._act_for(who, lambda db: consent.set_limit(db, self._loop, who, asks_per_week))
+
+    async def set_topics(self, who: Who, wanted: Sequence[str], unwanted: Sequence[str]) -> None:
+        await self._act_for(who, lambda db: own_topics.set_topics(db, who, wanted, unwanted))
 
     async def forget(self, who: Who) -> None:
         await self._act_for(who, lambda db: consent.forget(db, self._loop, who))

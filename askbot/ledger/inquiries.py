@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from sqlalchemy import ColumnElement, Connection, Text, bindparam, func, select, type_coerce, union
 
 from askbot.contracts.answers import Answer
+from askbot.contracts.messages import NobodyFits
 from askbot.contracts.records import Who
 from askbot.contracts.views import OUT, PENDING, UNDER_WAY, InquiryState
 
@@ -56,6 +57,7 @@ class Changes(TypedDict, total=False):
     closed_at: float | None
     answer: Answer | None
     shortfall: str | None
+    nobody_fits: NobodyFits | None
     helpful: bool | None
 
 

@@ -1,7 +1,7 @@
 """The ledger's rows as records. Their fields are in the order of the tables' columns."""
 
 from hashlib import blake2b
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -59,6 +59,11 @@ class AccountRow(Struct, frozen=True):
     indexing: Indexing | None = None  # None until the bot has run
 
 
+class Channel(NamedTuple):
+    id: str
+    name: str  # empty if it is not known
+
+
 class Brief(Struct, frozen=True, kw_only=True):
     """What an inquiry was opened with. Editing the configuration later does not change it."""
 
@@ -92,6 +97,8 @@ class Brief(Struct, frozen=True, kw_only=True):
     options: tuple[str, ...] = ()  # the replies that can be given with one tap
     in_words: bool = True  # the answer is people's own words, not a value
     thanked: bool = False  # the requester has said thank you
+    waits: bool = False  # nobody fitted, and the requester chose to wait for someone who does
+    call_in: Channel | None = None  # where they were offered an open call
 
 
 class Inquiry(Struct, frozen=True, kw_only=True):

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Mapping
 
+from msgspec.structs import replace
 from sqlalchemy import Connection
 
 from askbot.contracts.desk import spec_name
 from askbot.contracts.records import Person, Who
-from askbot.contracts.views import AskView, InquiryView, ReplyView
+from askbot.contracts.views import OUT, PENDING, AskView, InquiryView, ReplyView
 
-from . import inquiries, people, replies
+from . import inquiries, people, posts, replies
 from .inquiries import Case
 from .rows import Incoming, Inquiry, Outgoing
 
@@ -38,12 +39,24 @@ def inquiry_view(db: Connection, case: Case) -> InquiryView:
         answer=inquiry.answer,
         shortfall=inquiry.shortfall,
         helpful=inquiry.helpful,
-        asks=tuple(ask_view(ask, profiles) for ask in case.asks),
+        asks=tuple(
+            replace(ask_view(ask, profiles), evidence_url=_evidence_url(db, ask))
+            for ask in case.asks
+        ),
         replies=tuple(reply_view(reply, profiles) for reply in case.replies),
         context=brief.context,
         follows=brief.follows,
         summary_edited=brief.summary is not None,
+        nobody_fits=inquiry.nobody_fits,
+        waits=brief.waits,
+        call_in=brief.call_in.name if brief.call_in else None,
+        called=any(m.purpose == "call" and m.state in (*PENDING, *OUT) for m in case.messages),
     )
+
+
+def _evidence_url(db: Connection, ask: Outgoing) -> str | None:
+    post = posts.get(db, ask.account, ask.evidence) if ask.state == "proposed" else None
+    return post.url if post else None
 
 
 def _name(who: Who | None, profiles: Mapping[Who, Person]) -> str:

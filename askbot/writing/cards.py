@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from askbot.contracts.messages import Action, Link, Message, Part, Quote
 from askbot.contracts.records import PRESSED, PUBLIC
-from askbot.contracts.views import UNCLEAR_REPLY, InquiryView, ReplyView
+from askbot.contracts.views import OUT, PENDING, UNCLEAR_REPLY, AskView, InquiryView, ReplyView
 
 from .asks import Fits
 from .evidence import SIZES, evidence
@@ -59,7 +59,7 @@ def _values(card: Card, most: int, length: int) -> dict[str, Any]:
         (
             ask.name,
             "" if ask.who.account == home else ask.who.account,
-            beginning(ask.reason, aside) if card.may_read(ask.who.account) else "",
+            _grounds(ask, aside) if card.may_read(ask.who.account) else "",
         )
         for ask in view.asks
         if ask.state == "proposed"
@@ -72,12 +72,24 @@ def _values(card: Card, most: int, length: int) -> dict[str, Any]:
         "question": beginning(view.question, length if deciding else aside),
         "context": beginning(view.context, length if deciding else aside // 3),
         "shortlist": shortlist,
+        "nobody_fits": _nobody_fits(view),
         "voices": len(counted),
         "passed": len({reply.who for reply in view.replies if reply.intent == "pass"} - counted),
         "unclear": len(unclear - counted),
         "pointers": _pointers(view, aside)[:most],
         **evidence(view, card.in_words, most, length, source),
     }
+
+
+def _grounds(ask: AskView, length: int) -> str | Link:
+    grounds = beginning(ask.reason, length)
+    return Link(ask.evidence_url, grounds) if ask.evidence_url and grounds else grounds
+
+
+def _nobody_fits(view: InquiryView) -> bool:
+    """True until someone is found or named."""
+    someone = any(ask.state in (*PENDING, *OUT) for ask in view.asks)
+    return view.state in ("shortlisted", "open") and view.nobody_fits is not None and not someone
 
 
 def _pointers(view: InquiryView, length: int) -> list[tuple[str, str, list[str], bool]]:
@@ -98,6 +110,14 @@ def _pointers(view: InquiryView, length: int) -> list[tuple[str, str, list[str],
 
 def _actions(view: InquiryView) -> tuple[Action, ...]:
     match view.state:
+        case _ if _nobody_fits(view):
+            offers = (
+                ("edit", "Name someone", True),
+                ("wait", "Wait for someone", not view.waits),
+                ("call", "Post an open call", view.call_in is not None and not view.called),
+                ("cancel", "Cancel", True),
+            )
+            names = {name: label for name, label, offered in offers if offered}
         case "offered":
             names = {"proceed": "Ask people anyway", "helpful": "That answers it"}
         case "shortlisted":

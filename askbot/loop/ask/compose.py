@@ -19,6 +19,7 @@ _BUTTONS = {"pass": "I don't know", "suggest": "Suggest someone", "stop": "Stop 
 # A shortlist is read by colleagues, so it never says how likely someone is to reply.
 _GROUNDS: dict[Why, str] = {
     "knows": "has written about this",
+    "topic": "this is one of their topics",
     "active": "has been active here lately",
     "referred": "suggested by someone who was asked",
     "answered": "answered your earlier question",
@@ -128,7 +129,9 @@ def call(db: Connection, loop: Loop, inquiry: Inquiry, channel: str) -> None:
     envelope = Message(
         key, "call", (), now, channel=channel, title=inquiry.brief.question[:100], **_about(inquiry)
     )
-    wording = _wording(loop, inquiry, recipient, _question(loop, inquiry, recipient), Background())
+    context = inquiry.brief.context if inquiry.audience == PUBLIC else ""
+    background = Background(requester_name(db, inquiry), context)
+    wording = _wording(loop, inquiry, recipient, _question(loop, inquiry, recipient), background)
     held = needs_approval(loop, inquiry)
     row = Outgoing(
         key=key,

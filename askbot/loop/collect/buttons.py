@@ -12,7 +12,7 @@ from askbot.ledger import Connection, inquiries, outbox, replies
 from askbot.ledger.inquiries import Case
 from askbot.ledger.rows import Incoming, Outgoing
 from askbot.loop.context import Loop
-from askbot.loop.inquiry import requester, requests
+from askbot.loop.inquiry import nobody_fits, requester, requests
 from askbot.loop.privacy import consent, erasure
 
 from . import clarify
@@ -176,6 +176,8 @@ BUTTONS: dict[str, Callable[[Press], str | None]] = {
     "helpful": lambda p: requester.rate(p.db, p.loop, p.own_request(), True),
     "unhelpful": lambda p: requester.rate(p.db, p.loop, p.own_request(), False),
     "edit": lambda p: 'Tell me here: "add @name", "drop @name" or "question: NEW WORDS".',
+    "wait": lambda p: nobody_fits.wait(p.db, p.own_request(), p.now),
+    "call": lambda p: nobody_fits.post_call(p.db, p.loop, p.own_request()),
     # On an ask
     "vote": _vote,
     "pass": _pass,

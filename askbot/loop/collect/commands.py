@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 from askbot.contracts.desk import Place, Revision
 from askbot.contracts.errors import InputError, NotAllowed
-from askbot.contracts.messages import READ_PHRASE, START_PHRASE, Part
+from askbot.contracts.messages import READ_PHRASE, START_PHRASE, Part, Text
 from askbot.contracts.records import Who
+from askbot.contracts.status import own_topics as say_topics
 from askbot.contracts.status import status
 from askbot.contracts.time import DAY, WEEK, parse_span
 from askbot.contracts.views import UNDER_WAY
@@ -16,7 +17,7 @@ from askbot.ledger import Connection, inquiries, people
 from askbot.ledger.inquiries import Case
 from askbot.loop.context import Loop
 from askbot.loop.inquiry import requester, revision
-from askbot.loop.privacy import consent
+from askbot.loop.privacy import consent, own_topics
 from askbot.loop.privacy.holdings import holdings
 from askbot.reading import as_shown, wants_to_start
 
@@ -82,6 +83,8 @@ def parse(db: Connection, who: Who, text: str, own_request: Case | None = None) 
         return Typed(_REWORD, question, own_request.inquiry.id)
     if len(text) > _LONGEST:
         return None
+    if (listed := own_topics.list_in(without_leading_mentions(as_shown(text)))) is not None:
+        return Typed(_TOPICS, listed, None)  # not from the bare words, since commas matter
     words = START_PHRASE if wants_to_start(text) else bare(text)
     for command in COMMANDS:
         if match := re.fullmatch(command.pattern, words):
@@ -146,6 +149,18 @@ def _limit(call: Call) -> None:
     consent.set_limit(call.db, call.loop, call.who, limit, call.at, call.place)
 
 
+def _topics(call: Call) -> Response:
+    if call.argument.strip():
+        own_topics.change_topics(call.db, call.who, call.argument)
+    held = holdings(call.db, call.loop, call.who)
+    hint = (
+        ' To change that, tell me "topics kafka, terraform", "topics not billing" or "topics none".'
+    )
+    if held.stopped:
+        hint = f' You told me to stop, so I ask you nothing until you say "{START_PHRASE}".'
+    return *say_topics(held), Text(hint)
+
+
 def _send(call: Call) -> None:
     requester.proceed(call.db, call.case, call.loop.clock())
 
@@ -180,6 +195,13 @@ _REWORD = Command(
     "(?!)",
     _revise(lambda call: Revision(question=call.argument)),
     on_request=True,
+)
+_TOPICS = Command(
+    "topics kafka, not billing",
+    "say what you would like to be asked about, and what never",
+    "(?!)",
+    _topics,
+    private=True,
 )
 COMMANDS = (
     Command(
@@ -220,11 +242,12 @@ COMMANDS = (
     ),
     Command(
         "limit 5",
-        "be asked at most that often in a week",
+        "be asked more or less often in a week",
         r"(?:set )?(?:my )?limit(?: me)?(?: to)?(?: (\d{1,4}|usual|default))?"
         r"(?:(?: a | per |/)week)?",
         _limit,
     ),
+    _TOPICS,
     Command(
         "forget me",
         "erase all that I hold about you",

@@ -21,7 +21,7 @@ from askbot.loop.synthesize.combine import Progress, synthesize
 from askbot.loop.synthesize.deliver import deliver
 from askbot.reading import Understood, understand
 
-from . import earlier, lifecycle, requests
+from . import earlier, lifecycle, nobody_fits, requests
 from .campaigns import once_key
 from .lifecycle import Move
 
@@ -140,6 +140,8 @@ async def _decide(loop: Loop, case: Case, progress: Progress) -> Update:
         "hold_until": inquiry.deadline if inquiry.state == "shortlisted" else None,
         "shortfall": found.shortfall,
     }
+    if not (inquiry.campaign or asks):
+        changes |= nobody_fits.record(inquiry, found, now, changes["due_at"])
     return Update(changes, recipients=found.recipients)
 
 

@@ -33,7 +33,9 @@ def topic_of(brief: Brief) -> str:
 
 
 def revise(db: Connection, loop: Loop, case: Case, revision: Revision) -> None:
-    if case.inquiry.state != "shortlisted":
+    held = case.inquiry.state == "shortlisted"
+    found_nobody = case.inquiry.state == "open" and case.inquiry.nobody_fits and not case.live_asks
+    if not (held or found_nobody):
         raise NotAllowed("It is too late to change this request.")
     brief = case.inquiry.brief
     question = (revision.question or brief.question).strip()
@@ -54,10 +56,12 @@ def revise(db: Connection, loop: Loop, case: Case, revision: Revision) -> None:
         else:
             compose.reword(db, loop, revised, row)
     for who in set(revision.add) - {row.who for row in listed}:
-        choose(db, loop, revised, who, "chosen by the requester", held=True)
-    if sum(m.state == "proposed" for m in outbox.where(db, "inquiry", revised.id)) > brief.max_asks:
+        choose(db, loop, revised, who, "chosen by the requester", held=held)
+    asks = [row for row in outbox.where(db, "inquiry", revised.id) if row.purpose == "ask"]
+    if sum(row.state in PENDING for row in asks) > brief.max_asks:
         raise NotAllowed(f"One request can go to {brief.max_asks} people at most.")
-    hold_until = None if afresh else revised.hold_until
+    reworded = revised.nobody_fits and revised.topic != case.inquiry.topic and not asks
+    hold_until = None if afresh or reworded else revised.hold_until
     inquiries.wake(
         db,
         revised.id,
@@ -86,7 +90,7 @@ def choose(
     gate = Gate(db, loop.settings, who.account, [who.person], loop.clock())
     if why := barred(loop, gate, inquiry, person, post):
         # Whether someone has opted out is no business of a colleague's.
-        detail = "" if inquiry.requester and held else f": {why}"
+        detail = "" if inquiry.requester and (held or inquiry.nobody_fits) else f": {why}"
         raise NotAllowed(f"{person.label} can't be asked right now{detail}.")
     if dropped := outbox.with_key(db, compose.message_key(inquiry, "ask", *who)):
         outbox.remove(db, dropped)

@@ -58,6 +58,7 @@ def queue_confirmation(db: Connection, loop: Loop, change: ConsentChange, place:
         "change": change,
         "mention": None if place.direct else Mention(who.person, profile(db, who).handle),
         "operator_limit": loop.settings.limits.asks_per_person_per_week,
+        "limit": loop.settings.limits.weekly_limit(change.value),
     }
     parts = render("consent.j2", values | phrases, phrases.values())
     blank = envelope(loop, key_of(change), "notice", who, place)

@@ -93,6 +93,7 @@ def _keep_figures(db: Connection, case: Case, old: Sequence[Incoming], now: floa
 def erase_person(db: Connection, who: Who, now: float) -> None:
     """All that stays is their id, with their choices and the confirmations of them."""
     identities = people.identities(db, who)
+    people.change_consent(db, who, topics=(), unwanted_topics=())
     for one in identities:
         if one.account in {row.name for row in accounts.everyone(db)}:
             revision = accounts.next_revision(db, one.account)

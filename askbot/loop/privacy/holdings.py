@@ -9,6 +9,9 @@ from askbot.ledger.views import inquiry_views, shared_replies
 from askbot.loop.ask.gate import Gate
 from askbot.loop.context import Loop
 
+from .consent import HIGHEST_LIMIT
+from .own_topics import topics_of
+
 _LATEST_REQUESTS = 5
 
 
@@ -29,12 +32,16 @@ def holdings(db: Connection, loop: Loop, who: Who) -> Holdings:
         if (row := inquiries.get(db, ask.inquiry or 0)) and row.state in UNDER_WAY
     ]
     requests = inquiry_views(db, inquiries.requested_by(db, [who], _LATEST_REQUESTS))
+    topics, unwanted_topics = topics_of(db, who)
     return Holdings(
         identities=tuple(identities),
         stopped=standing.stopped_at is not None,
         snoozed_until=standing.snoozed_until if standing.snoozed_until > now else None,
         own_limit=standing.own_limit,
         operator_limit=settings.limits.asks_per_person_per_week,
+        limit_ceiling=settings.limits.weekly_limit(HIGHEST_LIMIT),
+        topics=topics,
+        unwanted_topics=unwanted_topics,
         posts=sum(len(posts.written_by(db, one)) for one in identities),
         replies=sum(not reply.earlier for one in identities for reply in replies.by(db, one)),
         asks=len(asks),

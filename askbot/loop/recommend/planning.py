@@ -9,6 +9,7 @@ from askbot.contracts.records import Post, Who
 from askbot.contracts.strategy import Plan, Situation
 from askbot.ledger import Connection, accounts, people
 from askbot.ledger.inquiries import Case
+from askbot.ledger.rows import Channel
 from askbot.loop.ask.compose import Recipient
 from askbot.loop.ask.gate import Gate, asks_left_today
 from askbot.loop.context import Loop
@@ -18,6 +19,7 @@ from askbot.loop.privacy.visibility import still_visible
 from askbot.loop.synthesize.combine import Progress
 
 from .eligibility import barred
+from .open_call import call_channel
 from .other_requests import other_requests
 from .pool import fetch_timelines, gather, without_profiling
 from .situation import situation_of
@@ -35,6 +37,7 @@ class Recommendation:
     spare: int = 0  # candidates who could have been asked, and were not chosen
     pool: int = 0  # all who were considered
     nobody_fits: NobodyFits | None = None
+    call_in: Channel | None = None  # where to offer an open call, if nobody fits
 
 
 async def recommend(loop: Loop, case: Case, progress: Progress) -> Recommendation:
@@ -56,6 +59,7 @@ async def recommend(loop: Loop, case: Case, progress: Progress) -> Recommendatio
         sum(one.spare for one in found),
         sum(one.pool for one in found),
         None if recipients else min(filter(None, (one.nobody_fits for one in found)), default=None),
+        next((one.call_in for one in found if one.call_in), None),
     )
 
 
@@ -122,7 +126,7 @@ async def _plan(loop: Loop, case: Case, progress: Progress, name: str, room: int
         return Recommendation(shortfall=shortfall, pool=BUSY_POOL)
     offered: Mapping[str, str] = {}
     if not inquiry.campaign:  # whose candidates are those who match its watch rules
-        offered = await loop.ledger.read(volunteers, loop.settings, name, inquiry.brief.question)
+        offered = await volunteers(loop, name, inquiry.brief.question)
     async with account.cache.history(now) as history:
         view = view_for(history, inquiry, name, now)
         pool = await gather(loop, case, name, view, offered)
@@ -157,6 +161,8 @@ async def _plan(loop: Loop, case: Case, progress: Progress, name: str, room: int
             return _recommendation(plan, situation, eligible, case, name)
 
         found = await loop.compute(decide, inquiry.brief.strategy)
+        if found.nobody_fits and inquiry.brief.place and name == inquiry.account:
+            found.call_in = call_channel(view, inquiry, loop.settings.requests.call_in)
     found.pool = len(pool)
     return found
 
@@ -188,13 +194,14 @@ def _recommendation(
         if not case.inquiry.campaign:
             post = situation.history.post(pick.posts[0]) if pick.posts else None
             why = "knows" if post and post.author == pick.person else "active"
+            why = "topic" if why == "active" and pick.person in situation.volunteers else why
         recipients.append(
             Recipient(
                 account=account,
                 person=situation.history.person(pick.person),
                 pick=pick,
                 why="referred" if situation.candidates.referred[index] else why,
-                post=None if why == "active" else post,
+                post=None if why in ("active", "topic") else post,
                 chance=float(situation.candidates.chance[index]),
             )
         )

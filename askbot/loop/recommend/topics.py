@@ -4,7 +4,7 @@ import re
 
 from askbot.history.terms import terms
 
-_PLAIN_WORDS = re.compile(r"\w+(?:[\s-]+\w+)*")
+_PLAIN_WORDS = re.compile(r"\w\w+(?:[\s-]+\w+)*")
 
 
 def is_about(question: str, topic: str) -> bool:

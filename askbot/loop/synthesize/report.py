@@ -47,9 +47,11 @@ def to_requester(
     first = next((message for message in case.messages if message.purpose == "progress"), None)
     if inquiry.audience == REMOVED and not (rules.editable and first and first.post):
         return  # nothing new is posted under a question that was deleted
-    # Where messages cannot be edited there is one receipt, one answer, and any shortlist.
+    # Where messages cannot be edited there is one receipt, one answer, and any choice to make.
     receipt = inquiry.state == "new" and rules.converses
-    if under_way and not (rules.editable or receipt or inquiry.state == "shortlisted"):
+    found_nobody = inquiry.state == "open" and inquiry.nobody_fits and not case.live_asks
+    to_decide = inquiry.state == "shortlisted" or (found_nobody and rules.converses)
+    if under_way and not (rules.editable or receipt or to_decide):
         return
     key = message_key(inquiry, "progress", 0 if rules.editable else under_way)
     card = Card(
@@ -65,7 +67,7 @@ def to_requester(
     message, overflow = write_card(blank, account.fits, card)
     if rules.editable:
         keep_current(db, inquiry.account, inquiry, case.messages, message, first)
-    elif inquiry.state == "shortlisted":
+    elif to_decide:
         key = message_key(inquiry, "progress", message.plain)
         queue(db, inquiry.account, replace(message, key=key), inquiry=inquiry.id)
     else:

@@ -129,3 +129,15 @@ async def test_asking_from_a_program_needs_no_socket(slack, team):
     await team.answer(slack.ana, "Use the rotate-certs script.", to=await team.asked(slack.ana))
     assert "rotate-certs" in (await asking).summary
     assert not slack.requests("/api/apps.connections.open")
+
+
+async def test_topics_and_a_higher_limit_on_the_home_tab(slack, team):
+    await team.start()
+    await slack.press(slack.cy, await slack.open_home(slack.cy), "At most 10")
+    await slack.press(slack.cy, slack.homes[slack.cy], "Choose topics")
+    await slack.submit(slack.cy, wanted="kafka, <!channel>", unwanted="billing")
+    home = shown(slack.homes[slack.cy])
+    assert "at most 10 questions a week" in home and "never ask you about: billing" in home
+    await team.mention()
+    await team.sees("Cy: volunteered for kafka")
+    assert "asked about: helm." in await slack.command(slack.cy, slack.ops, "topics helm")
