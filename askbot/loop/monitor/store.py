@@ -151,7 +151,16 @@ def _hear(db: Connection, loop: Loop, account: str, new: Sequence[Post], news: b
         or (listening and (post.thread, None) in listening)
         or (listening and (post.thread, Who(account, post.author)) in listening)
     ]
+    heard = [post for post in heard if post.to_bot or not _came_before_the_ask(db, account, post)]
     stored = posts.known(db, account, [post.id for post in heard]) if heard else {}
     for post in sorted(heard, key=lambda post: post.created_at):
         if stored.get(post.id, post) is not None:  # else it was deleted, and is being repeated
             replies.add(db, account, post, due_at=now)
+
+
+def _came_before_the_ask(db: Connection, account: str, post: Post) -> bool:
+    """A platform may serve a thread's first post again, or the post that the bot asked under."""
+    under_it = outbox.where(db, "about", post.id)
+    return post.id == post.thread or any(
+        (m.account, m.purpose) == (account, "ask") for m in under_it
+    )
