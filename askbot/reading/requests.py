@@ -146,7 +146,10 @@ def _wording_odds(post: Post) -> float:
     addressed = post.to_bot or post.mentions or post.reply_to
     if addressed or post.repost or post.thread not in (None, post.id):
         return -math.inf
-    return sum(_WEIGHTS[sign] * value for sign, value in _signs(post).items())
+    signs = _signs(post)
+    if not any(signs[sign] for sign in ("question", "to the room", "seeking", "in trouble")):
+        return -math.inf  # such as news, which the reader may take for a report of trouble
+    return sum(_WEIGHTS[sign] * value for sign, value in signs.items())
 
 
 def _signs(post: Post) -> dict[str, float]:

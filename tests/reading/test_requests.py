@@ -47,6 +47,11 @@ def test_a_topic_needs_no_question_mark():
     assert is_request(Post("1", "ann", 0, text, thread="1"), History())
 
 
+def test_a_topic_that_only_reports_news_asks_for_nothing():
+    text = "Smoke is rising from the plant north of the city, and the police have closed the roads."
+    assert not is_request(Post("1", "ann", 0, text, thread="1"), History())
+
+
 def test_only_a_request_that_opens_a_conversation_is_found():
     history = History(
         [
