@@ -1,7 +1,6 @@
-"""The questions that members put to the room, and who really answered them."""
+"""Who really took a question up, and in which conversation."""
 
 import math
-import re
 
 import numpy as np
 
@@ -9,62 +8,9 @@ from askbot.contracts.records import Post, Question
 from askbot.contracts.time import DAY, HOUR
 
 from .store import History
-from .text import own_words
 
 # Without threads, "soon after" lasts for the channel's next 50 posts, from an hour up to a day.
 _SOON_POSTS = 50
-_FEWEST_WORDS = 4
-
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[?？])(?=\w)|\n")
-_MENTION = re.compile(r"(?<!\w)@(?!(?:here|channel|everyone|all)\b)\w")
-_TO_THE_ROOM = re.compile(
-    r"\b(?:any|some)(?:one|body| one)\b|\b(?:you (?:all|guys|folks)|y'?all|of you)\b"
-    r"|\bany (?:idea|advice|tip|suggestion|recommendation|help|hint|pointer)"
-    r"|#(?:help|ask|question|lazyweb)"
-)
-_FOLLOW_UP = re.compile(
-    r"\W*(?:or|and|but|yeah|yes|yep|no|nope|oh|ah|cool|nice|awesome|sweet|great|thanks|lol|haha"
-    r"|sounds|very|good idea|wow|hm+)\b"
-)
-_TO_ONE_PERSON = re.compile(
-    r"(?<!how )(?<!what )(?<!where )(?<!which )\b(?:did|are|were|have|will|do) (?:you|u)\b"
-    r"(?! (?:know|have any|recommend))|\byour\b"
-)
-_RHETORICAL = re.compile(
-    r"\b(?:who (?:cares|knew|knows\W*$)|guess wh|why (?:not|me|bother)\W*$|what'?s up\W*$"
-    r"|how (?:are|r) (?:you|u|y'?all|things)(?: all| guys| doing| today)*\W*$|what could go wrong"
-    r"|how(?:'s| is) (?:it going|every)|how (?:cool|great|awesome|hard|dare) |are you kidding"
-    r"|any(?:one|body) (?:here|there|around|online|awake)\W*$|isn'?t (?:it|that) \w+\W*$)"
-    r"|, (?:right|eh|huh|no|ok|okay|you know)\W*$"
-)
-
-
-def is_real_question(text: str) -> bool:
-    """Does it want an answer, from anyone who has one?
-
-    The four filters of Soulier et al., section 5.2, for chat and forums: (1) any sentence of the
-    author's own may carry the question mark; (2) it addresses nobody, and links are dropped
-    rather than disqualifying; (3) a hashtag or an appeal to the room counts for it but is not
-    required; (4) rules stand in for the crowd that judged which questions were rhetorical.
-    """
-    if "?" not in text and "？" not in text:
-        return False
-    words = own_words(text).strip().lower().replace("’", "'")
-    if _MENTION.match(words):
-        return False
-    sentences = [sentence for sentence in _SENTENCE_END.split(words) if sentence]
-    follows_up = _FOLLOW_UP.match(words)
-    for sentence in sentences:
-        if not {"?", "？"} & set(sentence[-4:]) or _MENTION.search(sentence):
-            continue
-        if _RHETORICAL.search(sentence):
-            continue
-        if _TO_THE_ROOM.search(sentence):
-            return True
-        enough = len(sentence.split()) >= _FEWEST_WORDS or ("？" in sentence and len(sentence) > 6)
-        if enough and not follows_up and not _TO_ONE_PERSON.search(sentence):
-            return True
-    return False
 
 
 def real_replies(history: History, question: Question, within: float) -> dict[str, Post]:

@@ -204,6 +204,17 @@ async def test_channel_mode_picks_up_only_what_stays_unanswered(stage, slack):
     assert [view.state for view in await stage.inquiries()] == ["shortlisted"]
 
 
+async def test_channel_mode_leaves_conversation_alone(stage, slack):
+    await stage.start(requests(pick_up={"channels": ["#general"], "after": "1h"}))
+    slack.post("rae", "what did you see?")
+    slack.post("sam", "Anyone going to the meetup tonight?")
+    slack.post("cy", "I have just pushed the fix.")
+    await stage.wait("2m")
+    slack.post("cy", "Is the build green now?")
+    await stage.wait("2h")
+    assert (slack.sent, await stage.inquiries()) == ([], [])
+
+
 async def test_buttons_outlive_a_restart_and_cancel_ends_it(stage, slack):
     await sent_out(stage, slack, "ann")
     await stage.start(requests())

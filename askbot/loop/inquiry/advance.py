@@ -231,7 +231,7 @@ async def _pick_up(loop: Loop, inquiry: Inquiry) -> None:
     if wanted and requester:
         await refresh_profiles(loop, inquiry.account, [requester.person])
         async with loop.accounts[inquiry.account].cache.history(now) as history:
-            wanted = not requests.was_taken_up(history, inquiry, now)
+            wanted = await loop.compute(lambda: requests.still_needs_help(history, inquiry, now))
 
     def settle(db: Connection) -> None:
         if inquiries.get(db, inquiry.id) != inquiry:

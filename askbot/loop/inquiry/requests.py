@@ -11,7 +11,6 @@ from askbot.contracts.time import DAY
 from askbot.contracts.views import InquiryState
 from askbot.contracts.wording import clip, without_leading_mentions
 from askbot.history import History
-from askbot.history.questions import is_real_question
 from askbot.ledger import Connection, inquiries, people, posts, replies
 from askbot.ledger.inquiries import Case
 from askbot.ledger.rows import REMOVED, Brief, Inquiry
@@ -19,6 +18,7 @@ from askbot.loop.ask.notes import profile, requesters_place, under
 from askbot.loop.context import Loop, digest, log
 from askbot.loop.monitor.watch import in_channels
 from askbot.loop.synthesize import report
+from askbot.reading.requests import is_request, may_be_request
 
 from . import lifecycle, validation
 from .campaigns import most_asks
@@ -220,25 +220,31 @@ def parent_of(db: Connection, account: str, post: Post) -> Post | None:
 
 
 def notice_questions(db: Connection, loop: Loop, account: str, new: Sequence[Post]) -> None:
-    """Channel mode (Soulier et al., section 5.2): start the clock on each real question."""
+    """Channel mode (Soulier et al., section 5.2): start the clock on each likely request.
+
+    This holds the ledger's lock, so the reader has its say later, in `still_needs_help`.
+    """
     pick_up = loop.settings.requests.pick_up
     if not pick_up.channels or not loop.accounts[account].adapter.rules.volunteers:
         return
     channels = frozenset(channel.removeprefix("#").casefold() for channel in pick_up.channels)
     for post in new:
         wait = post.created_at + pick_up.after - loop.clock()
-        opens = post.thread in (None, post.id) and not (
-            post.to_bot or post.mentions or post.reply_to
-        )
         watched = post.audience == PUBLIC and in_channels(post, channels)
-        if wait > 0 and opens and watched and is_real_question(post.text):
+        if wait > 0 and watched and may_be_request(post):
             try:
                 open_request(db, loop, request_in(db, account, post), after=wait)
             except (InputError, NotAllowed) as refusal:
                 log.info("%s: a question was not picked up: %s", account, refusal)
 
 
-def was_taken_up(history: History, inquiry: Inquiry, now: float) -> bool:
+def still_needs_help(history: History, inquiry: Inquiry, now: float) -> bool:
+    """Is a waiting post a real request, which nobody has taken up? It runs the reader."""
+    post = history.get(inquiry.brief.origin or "")
+    return bool(post and not _was_taken_up(history, inquiry, now) and is_request(post, history))
+
+
+def _was_taken_up(history: History, inquiry: Inquiry, now: float) -> bool:
     """Has a waiting question been answered, deleted or edited away in the meantime?"""
     view, author = history.as_of(now), inquiry.brief.author
     question = view.post(inquiry.brief.origin or "")
