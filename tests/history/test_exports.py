@@ -144,6 +144,15 @@ def test_data_explorer_rows_need_no_map(tmp_path, renames, separator):
     assert left_out == {"deleted or hidden": 2, "in direct messages": 1}
 
 
+@pytest.mark.parametrize(("renames", "first"), [({}, "7/1"), ({"id": "id"}, "101")])
+def test_data_explorer_ids_are_a_live_accounts_unless_mapped(tmp_path, renames, first):
+    lines = "101,ann,7,1,2024-03-09,How?\n102,bo,7,2,2024-03-10,Thus"
+    path = tmp_path / "query.csv"
+    path.write_text("id,username,topic_id,post_number,created_at,raw\n" + lines)
+    asked, reply = load_history(path, renames=renames)
+    assert asked.id == asked.thread == reply.thread == first
+
+
 def test_a_data_explorer_cell_that_is_no_number_is_refused(tmp_path):
     path = tmp_path / "query.csv"
     path.write_text("username,topic_id,post_number,created_at,raw\nann,7,#REF!,2024-03-09,Hi")

@@ -59,6 +59,8 @@ def explorer_rows(raw: Mapping[str, Any], load: Load) -> Iterator[dict[str, Any]
     title = text(row.get("title") or row.get("topictitle"))
     if number == 1 and title not in words:
         words = f"{title}\n\n{words}"
+    if "id" in load.renames:  # the user's own ids cannot be referred to by topic and number
+        number = None
     post = {
         "id": f"{topic}/{number}" if number else row.get("postid") or row.get("id"),
         "author": text(folded.get("username", row.get("userid"))).strip().lower(),
