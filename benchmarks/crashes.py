@@ -4,6 +4,7 @@ import argparse
 import asyncio
 import random
 import sys
+from collections import Counter
 from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
@@ -28,15 +29,18 @@ async def run(kills: int, seed: int, at_once: int, patience: float, matrix: str 
         rival = platform == "slack" and number % 2 == 0
         async with turns:
             folder = Path(mkdtemp(prefix=f"askbot-crashes-{number}-"))
-            verdict = await trial(
-                folder,
-                partial(MatrixCommunity, matrix) if matrix else platform,
-                moments,
-                number,
-                patience=patience,
-                rollback=rollback,
-                second_socket=rival,
-            )
+            try:
+                verdict = await trial(
+                    folder,
+                    partial(MatrixCommunity, matrix) if matrix else platform,
+                    moments,
+                    number,
+                    patience=patience,
+                    rollback=rollback,
+                    second_socket=rival,
+                )
+            except AssertionError as error:  # such as a bot that never starts
+                verdict = Verdict(Counter({str(error).partition("\n")[0]: 1}))
         if verdict.broken:
             print(
                 f"{platform}, seed {number}: {dict(verdict.broken)}, see {folder}", file=sys.stderr

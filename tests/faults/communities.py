@@ -3,6 +3,7 @@
 import asyncio
 from typing import NamedTuple
 
+from askbot.contracts.messages import STOP_PHRASE
 from tests.fakes.discourse import FakeDiscourse
 from tests.fakes.slack import FakeSlack
 from tests.fakes.slack_blocks import shown
@@ -143,7 +144,7 @@ class Timeline(FakeX):
         return [
             Ask(tweet.parent.author.id, _subject(tweet.text), tweet.at, tweet)
             for tweet in self.sent()
-            if tweet.parent and QUESTION in tweet.text
+            if tweet.parent and QUESTION in tweet.text and STOP_PHRASE in tweet.text
         ]
 
 

@@ -127,14 +127,17 @@ class Crowd:
     def _unfinished(self):
         """Each answer is delivered, and no inquiry waits on an ask that was never posted."""
         posted, short = {ask[:2] for ask in self.community.asks()}, 0
-        load = Counter(person for person, _ in posted)
+        # After a rollback on X, any reply of the bot's that the ledger lacked counts as an ask.
+        keyless = [ask for ask in self.site.asks() if ask.key.startswith("ask-x")]
+        load = Counter(person for person, _ in posted) + Counter(a.who.person for a in keyless)
         for inquiry in self.site.read(inquiries.in_state, "open"):
             asks = self.site.read(inquiries.load, inquiry.id).asks
             never_posted = [a for a in asks if (a.who.person, inquiry.subject) not in posted]
+            never_posted = [ask for ask in never_posted if ask not in keyless]
             spare = {p for p in self.posters.get(inquiry.subject, ()) if load[p] < A_WEEK}
-            spare -= {*self.stops, *(ask.who.person for ask in asks)}
+            spare -= {*self.stops, *(ask.who.person for ask in (*asks, *keyless))}
             has_room = len(asks) - len(never_posted) < self.site.campaign["strategy"]["k"]
-            could_replace = spare and has_room and len(posted) < A_DAY
+            could_replace = spare and has_room and load.total() < A_DAY
             short += any(
                 ask.state in OUT or (ask.state == "absent" and could_replace)
                 for ask in never_posted

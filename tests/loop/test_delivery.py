@@ -113,6 +113,16 @@ async def test_an_ask_that_never_left_gives_back_the_accounts_allowance_at_once(
     assert len(chat.asked) == 1
 
 
+async def test_other_words_to_the_bot_do_not_show_that_an_ask_arrived(stage, chat):
+    await stage.start(waits(k=1, want=1))
+    chat.send_faults.append(OutcomeUnknown("lost"))
+    at_the_airport(chat, "ann")
+    await stage.wait()
+    chat.post("ann", "Just landed in Doha", to_bot=True)
+    await stage.wait("5m")
+    assert [ask.state for ask in (await stage.inquiry()).asks] == ["absent"]
+
+
 async def test_an_ask_is_not_written_off_while_searches_fail(stage, chat, monkeypatch):
     async def unreachable(self, message):
         raise RetryLater("down")

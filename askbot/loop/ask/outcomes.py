@@ -111,7 +111,8 @@ def record_search(db: Connection, loop: Loop, searched: Outgoing, found: Receipt
         return record_sent(db, loop, row, found)
     searches = row.searches + 1
     outbox.change(db, row.id, searches=searches)
-    if row.state != "unknown" or row.replied_at:
+    answered = row.useful is not None  # other words of theirs do not show that it arrived
+    if row.state != "unknown" or answered:
         wait = 15 * backoff(searches, row.key)
         outbox.change(db, row.id, due_at=now + wait if searches < LATE_SEARCHES else None)
     elif _is_sent_again(loop, row) and searches >= SEARCHES_TO_RESEND:
