@@ -64,6 +64,12 @@ def test_merged_exports_count_a_message_once_and_keep_a_closed_channel_closed(tm
     assert left_out == {"in private channels": 1, "superseded by an edit or a copy": 1}
 
 
+def test_a_day_that_a_failed_export_left_empty_is_reported(tmp_path):
+    files = {"channels.json": [{"id": "C1", "name": "ops"}], "ops/2024-03-09.json": [said(1)]}
+    (write(tmp_path, files) / "ops/2024-03-10.json").touch()
+    assert read(tmp_path)[1] == {"day files that are empty": 1}
+
+
 def test_an_unlisted_folder_is_named_with_the_way_to_include_it(tmp_path):
     files = {"channels.json": [{"id": "C1", "name": "ops"}], "ops/2024-03-09.json": [said(1)]}
     export = write(tmp_path / "export", files | {"old\x1b/2024-03-09.json": [said(2), said(3)]})

@@ -97,6 +97,8 @@ def number(value: Any, separator: str = ",", *, whole: bool = False) -> float:
 
 def items(value: Any, *, ids: bool = False) -> list[Any]:
     """A list, or one cell that holds a list: `["a", "b"]`, `a, b`, `a|b`; for ids, `a b` too."""
+    if isinstance(value, list):
+        return value
     if isinstance(value, Mapping):
         raise ValueError("should be a list")
     if not isinstance(value, str):

@@ -30,6 +30,7 @@ NEVER_READ = {"audience", "to_bot", "direct", "email", "busy_until"}  # only a p
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _LEAD = 2**16
 _BATCH = 256
+_NO_CELL = object()
 _REMEMBERED = 2**17
 # An id that recurs, such as an author's, is read once, and its repeats share one string.
 _label = lru_cache(_REMEMBERED, typed=True)(cells.identifier)
@@ -72,12 +73,14 @@ class Converter(Generic[S]):
         optional, words = NoneType in get_args(field.type), field.type is str
 
         def read_or_default(value: Any) -> Any:
+            if value is _NO_CELL:
+                return _default(field)
             # In plain text, "None" and "N/A" are words like any other.
             if (words and type(value) is str and value.strip()) or not cells.is_blank(value):
                 return read(value)
             return None if optional else _default(field)
 
-        recurs = field.name in ("channel", "thread")
+        recurs = field.name in ("channel", "thread", "reply_to")
         return lru_cache(_REMEMBERED, typed=True)(read_or_default) if recurs else read_or_default
 
     def _reader(self, name: str, kind: Any) -> Read:
@@ -87,7 +90,8 @@ class Converter(Generic[S]):
         if get_origin(kind) in (tuple, list, Sequence):
             read = self._reader(name, get_args(kind)[0])
             pack = list if get_origin(kind) is list else tuple
-            return lambda value: pack(map(read, cells.items(value, ids=name in _LABELS)))
+            ids = name in _LABELS
+            return lambda value: pack(map(read, cells.items(value, ids=ids)))
         if isinstance(kind, type) and issubclass(kind, Struct):
             return Converter(kind).convert_one
         if name.endswith("_at") and kind is float:
@@ -141,14 +145,12 @@ class Converter(Generic[S]):
         return list(map(self.kind, *columns))
 
     def _column(self, field: FieldInfo, rows: Sequence[Any], keys: list[dict[str, Any]]) -> Any:
-        name, read, default = field.name, self._readers[field.name], field.default
-        made = field.default_factory is not msgspec.NODEFAULT
+        name = field.name
+        spellings = map(dict.get, keys, repeat(name))
+        column = map(dict.get, rows, spellings, repeat(_NO_CELL))
         values: list[Any] = []
         try:
-            values.extend(
-                read(row[key[name]]) if name in key else _default(field) if made else default
-                for row, key in zip(rows, keys, strict=True)
-            )
+            values.extend(map(self._readers[name], column))
         except (TypeError, ValueError, msgspec.ValidationError) as error:
             # A list or an object cannot be looked up among the ids.
             cause = "should be one piece of text" if isinstance(error, TypeError) else error
@@ -160,7 +162,7 @@ class Converter(Generic[S]):
     def convert_one(self, row: Any) -> S:
         if not isinstance(row, Mapping):
             raise ValueError(f"should hold objects with {' and '.join(self.needed) or 'fields'}")
-        return self.convert([row])[0]
+        return self.convert([dict(row)])[0]
 
     def convert_all(self, place: str, rows: Iterator[Row]) -> Iterator[list[S]]:
         """Batches of records. An error begins with `place` and the row's number."""
@@ -176,7 +178,7 @@ class Converter(Generic[S]):
 
 
 def _default(field: FieldInfo) -> Any:
-    return field.default if field.default_factory is msgspec.NODEFAULT else field.default_factory()
+    return field.default if field.default is not msgspec.NODEFAULT else field.default_factory()
 
 
 def _show(value: object) -> str:

@@ -19,7 +19,7 @@ from askbot.history.slack_format import parse_message, parse_user
 from .cells import text
 from .load import BY_BOTS, DELETED, DIRECT, EDITS, NOTICES, Load
 from .rows import json_rows
-from .sources import Source, open_text
+from .sources import Source, first_bytes, open_text
 
 T = TypeVar("T")
 _DAY_FILE = re.compile(r".+/\d{4}-\d\d-\d\d[^/]*\.json", re.IGNORECASE)  # "... (1).json" too
@@ -75,6 +75,8 @@ def slack_posts(files: Mapping[str, Source], load: Load) -> Iterator[Post]:
             channel = channel._replace(kind="private")
         if (audience := _audience(channel, load)) is None:
             _leave_out(channel, sum(_each(files[name], lambda raw: 1)), load)
+        elif not first_bytes(files[name]).strip():
+            load.leave_out("day files that are empty", name=name, cure="Export it again.")
         else:
             names.setdefault(channel.id, channel.name)
             yield from filter(None, _each(files[name], partial(parse, channel.id, audience)))
