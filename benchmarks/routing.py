@@ -62,7 +62,7 @@ def chat(data: Path) -> Iterator[Case]:
 def rankings(situation: Situation) -> Iterator[tuple[str, Sequence[str], int]]:
     """Each method's people, and how many of them it would recommend as a group."""
     size = Craq().group(situation)[1]
-    for name in ("coverage", "top-k", "random"):
+    for name in ("coverage", "most-active", "top-k", "random"):
         yield name, [pick.person for pick in load_strategy(name).rank(situation, RANKED)], size
     for prior in get_args(Prior):
         picks, own_size = Craq(prior=prior).group(situation)
@@ -75,7 +75,6 @@ def rankings(situation: Situation) -> Iterator[tuple[str, Sequence[str], int]]:
     yield "SM", community, len(community)
     yield "STM", other.stm(), size
     yield "BM25 votes", other.bm25_votes(), size
-    yield "most active", other.most_active(), size
 
 
 def report(title: str, cases: Iterator[Case]) -> None:

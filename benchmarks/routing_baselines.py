@@ -1,14 +1,12 @@
 """Rankings to compare with: Soulier et al.'s five (section 5.4), BM25 votes and most active."""
 
 import re
-from collections import Counter
 from functools import cached_property
 
 import numpy as np
 
 from askbot.contracts.model import Floats
 from askbot.contracts.strategy import Situation
-from askbot.contracts.time import DAY
 from askbot.history.retrieval import match
 from askbot.history.terms import terms
 from askbot.models.soulier.features import profiles
@@ -97,17 +95,6 @@ class Baselines:
         for post, score in zip(self.view.posts(rows), scores.tolist(), strict=True):
             votes[post.author] = votes.get(post.author, 0) + score
         return sorted(votes.keys() & self._eligible, key=lambda person: (-votes[person], person))
-
-    def most_active(self) -> list[str]:
-        """By other people's threads joined in 30 days."""
-        recent = self.view.posts(self.view.recent(self.view.now - 30 * DAY))
-        joined = dict.fromkeys(
-            (post.author, opening.id)
-            for post in recent
-            if (opening := self.view.post(post.thread or "")) and opening.author != post.author
-        )
-        counts = Counter(person for person, _ in joined if person in self._eligible)
-        return [person for person, _ in counts.most_common()]
 
     @cached_property
     def _eligible(self) -> set[str]:

@@ -125,16 +125,13 @@ class SlackAdapter(Adapter):
             people.append(person)
         return people
 
-    async def exists(self, name: str) -> bool | None:
+    async def person_named(self, name: str) -> Person | None:
         await self._workspace.list_everyone()
-        people = self._workspace.people.values()
-        if any(
-            name.casefold() in (each.id.casefold(), each.handle.casefold())
-            for each in people
-            if each.handle
-        ):
-            return True
-        return bool((await self._workspace.profile(name)).handle)  # from another organisation
+        for each in self._workspace.people.values():
+            if each.handle and name.casefold() in (each.id.casefold(), each.handle.casefold()):
+                return each
+        outsider = await self._workspace.profile(name)  # from another organisation
+        return outsider if outsider.handle else None
 
     def render(self, message: Message) -> str:
         return blocks.markup(message.parts)

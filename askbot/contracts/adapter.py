@@ -160,9 +160,13 @@ class Adapter(ABC):
     async def people(self, ids: Sequence[str]) -> Sequence[Person]:
         """Fresh profiles. Someone who is gone comes back as `deactivated`."""
 
+    async def person_named(self, name: str) -> Person | None:
+        """Whoever has this id or handle. Override it where a handle is not an id."""
+        return next((one for one in await self.people([name]) if not one.deactivated), None)
+
     async def exists(self, name: str) -> bool | None:
         """Whether anyone has this id or handle, for `askbot check`. None if it cannot tell."""
-        return any(not person.deactivated for person in await self.people([name]))
+        return await self.person_named(name) is not None
 
     def render(self, message: Message) -> str:
         """The text exactly as it would be sent, escaped."""

@@ -30,11 +30,12 @@ async def _steward(loop: Loop, account: str, name: str) -> str | None:
         if prefix != account:
             return None
         name = rest
+    if name.startswith("@") and ":" not in name:  # a Matrix id keeps its @
+        name = name[1:]
     if known := await loop.ledger.read(people.with_handle, account, name):
         return known[0].person
     try:
-        found = await loop.call(loop.accounts[account].adapter.people([name]))
-        person = next((one for one in found if not one.deactivated), None)
+        person = await loop.call(loop.accounts[account].adapter.person_named(name))
     except PlatformError as error:
         log.info("%s: a steward could not be looked up: %s", account, loop.describe(error))
         return None

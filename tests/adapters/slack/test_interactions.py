@@ -141,3 +141,10 @@ async def test_topics_and_a_higher_limit_on_the_home_tab(slack, team):
     await team.mention()
     await team.sees("Cy: volunteered for kafka")
     assert "asked about: helm." in await slack.command(slack.cy, slack.ops, "topics helm")
+
+
+async def test_a_steward_who_never_posted_is_found_by_handle(slack, team):
+    slack.add_user("dee")
+    await team.start(stewards={"kafka": ["@dee", "nobody"]})
+    await team.mention()
+    await team.sees("Dee: looks after kafka")
