@@ -83,7 +83,7 @@ class Poller:
             relist |= changed and id in self.rooms.listed
             with self._or_stall(at, id, at.since):
                 room = await self.rooms.get(id, fresh=changed)
-                if changed and not room.public and not room.partner:
+                if changed and not room.public and (id in self.rooms.listed or not room.partner):
                     closed.append(id)
                 if at.since is None:
                     await self._read_first(room, events, found)

@@ -49,7 +49,8 @@ class Room:
         creator = state["create"]["sender"]
         invite_only = rule == "invite" and history != "world_readable"
         partner = settings["create"].get(OPENED_FOR) if creator == bot else creator
-        if not invite_only or (creator != bot and settings.get("name", {}).get("name")):
+        is_named = settings.get("name", {}).get("name") or settings.get("canonical_alias")
+        if not invite_only or (creator != bot and is_named):
             partner = None
         return cls(id, now, since, invite_only, "encryption" in state, partner, members)
 
@@ -97,12 +98,14 @@ class Rooms:
             return known if known and not known.public else Room(id)  # the bot is banned
         bot = (await self.api.me()).user
         room = Room.from_state(id, state, bot, now)
-        # The state leaves out what each event replaced, so these are read one by one.
+        # Neither `/state` nor `/event` says what an event replaced, but `/context` does.
         changes = [e for e in state if room.public and e["type"] == "m.room.history_visibility"]
         if room.partner and room.membership(room.partner) == "leave":
             changes.append(room.members[room.partner])
         for event in changes:
-            event |= await self.api.get(path("v3/rooms", id, "event", event["event_id"])) or {}
+            where = path("v3/rooms", id, "context", event["event_id"])
+            context = await self.api.get(where, limit=0, filter={"lazy_load_members": True})
+            event |= context["event"] if context else {}
         room = Room.from_state(id, state, bot, now) if changes else room
         if room.partner and not room.is_private_with(room.partner):
             page = await self.api.messages(id, dir="f", filter={"types": ["m.room.member"]})

@@ -35,13 +35,16 @@ _PAST_ASKS = select(*(outbox.c[name] for name in PastAsk._fields)).where(
 _CLAIMED = _ON_ACCOUNT, _IS_ASK, outbox.c.claimed_at > bindparam("since")
 _COUNT_CLAIMED = select(func.count()).where(*_CLAIMED)
 _LISTENING = (
-    select(outbox.c.thread, outbox.c.purpose, outbox.c.who)
+    select(outbox.c.thread, outbox.c.purpose, outbox.c.who, inquiries.c.state)
     .join(inquiries, inquiries.c.id == outbox.c.inquiry)
     .where(
         sql.among(outbox.c.thread, "threads"),
         outbox.c.account + "" == bindparam("account"),  # keeps to the index on threads
         inquiries.c.state.concat("").in_(UNDER_WAY)
-        | ((outbox.c.purpose + "" == "ask") & (outbox.c.expires_at + 0 > bindparam("since"))),
+        | (
+            outbox.c.purpose.concat("").in_(("ask", "progress"))
+            & (outbox.c.expires_at + 0 > bindparam("since"))
+        ),
         outbox.c.claimed_at.is_not(None),
     )
 )
@@ -114,10 +117,15 @@ def listening(
 ) -> set[tuple[str, Who | None]]:
     """Whose posts in which threads may be replies, though not to the bot. None is anyone's.
 
-    Once an inquiry has closed, only those count whose ask ran until after `since`.
+    Once an inquiry has closed, only those count whose ask or card ran until after `since`: a
+    requester may still type "helpful".
     """
     found = db.execute(_LISTENING, {"account": account, "threads": list(threads), "since": since})
-    return {(thread, who if purpose == "ask" else None) for thread, purpose, who in found}
+    return {
+        (thread, None if purpose != "ask" and state in UNDER_WAY else who)
+        for thread, purpose, who, state in found
+        if who or state in UNDER_WAY
+    }
 
 
 def orphaned(db: Connection, account: str) -> list[Outgoing]:

@@ -1,4 +1,4 @@
-"""What the core does for a chat whose direct rooms begin with an invitation."""
+"""What the core does for a chat with no buttons, whose direct rooms begin with an invitation."""
 
 import pytest
 from msgspec.structs import replace
@@ -9,7 +9,7 @@ from askbot.contracts.messages import Receipt
 from askbot.contracts.records import Who
 from askbot.ledger import outbox
 from askbot.testing.platform import ScriptedAdapter
-from tests.loop.scenes import at_the_airport, waits
+from tests.loop.scenes import at_the_airport, requests, waits
 
 
 @pytest.fixture
@@ -72,3 +72,17 @@ async def test_a_lost_ask_is_sent_again_where_the_platform_drops_repeats(stage):
     at_the_airport(chat, "ann")
     await stage.wait("5m")
     assert (chat.asked, await states(stage)) == (["ann"], ["sent"])
+
+
+async def test_helpful_is_heard_in_the_thread_of_a_closed_request_with_no_mention(stage):
+    chat = stage.platform("chat", editable=True)
+    await stage.start(requests(wait_for_more="0s"))
+    chat.post("ann", "I rotate the Kafka certificates")
+    question = chat.post("rae", "How do we rotate the Kafka certificates?", to_bot=True)
+    await stage.wait("5m")
+    chat.reply(chat.asks[0], "Run rotate.sh on each broker, then restart it")
+    await stage.wait("5m")
+    assert (await stage.inquiry()).state == "answered"
+    chat.post("rae", "helpful", thread=question.id)
+    await stage.wait("5m")
+    assert (await stage.inquiry()).helpful

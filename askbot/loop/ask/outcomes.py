@@ -51,7 +51,8 @@ def record_sent(db: Connection, loop: Loop, row: Outgoing, receipt: Receipt) -> 
     if receipt.post and row.inquiry and row.account and could_be_missed:
         replies.read_again(db, row.account, receipt.post, now)
     if row.purpose == "ask":
-        log.info("inquiry %s: asked %s", row.inquiry, row.who)
+        verb = "invited" if receipt.invited else "asked"
+        log.info("inquiry %s: %s %s", row.inquiry, verb, row.who)
         if not row.message.campaign:
             inquiries.wake_if_watched(db, row.inquiry, now)
 

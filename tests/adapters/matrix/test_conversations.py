@@ -58,7 +58,6 @@ async def test_a_request_from_question_to_answer(home, site, ana, ben):
     await site.until(lambda: any(call.query.get("timeout", "0") != "0" for call in home.calls))
     question = await ana.say(home.ops, "How do we rotate the Kafka certificates?", mention=home.bot)
     card = await said(home, "progress", holding=ben.handle)
-    print(card["content"]["body"])
     assert card["content"]["m.relates_to"]["event_id"] == question
     assert not await ben.invitations()
     await eventually(lambda: home.keycaps(home.ops, card["event_id"]))
@@ -69,8 +68,6 @@ async def test_a_request_from_question_to_answer(home, site, ana, ben):
     await site.until(lambda: site.inquiry("").helpful)
     keys = [event["content"]["askbot.message"]["key"] for event in await home.sent()]
     assert sum(key.startswith("progress") for key in keys) == 1
-    for e in await home.sent():
-        print("=====", e["content"]["formatted_body"])
 
 
 async def test_a_campaign_with_an_encrypted_reply_a_stop_and_downtime(home, site, ana, ben):

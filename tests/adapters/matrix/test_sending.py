@@ -3,6 +3,7 @@ import asyncio
 import pytest
 from msgspec.structs import replace
 
+from askbot.contracts.adapter import SentPage
 from askbot.contracts.errors import Refused, RetryLater
 from askbot.contracts.messages import Action, Link, Mention, Quote, Text
 from askbot.contracts.records import PRESSED
@@ -172,7 +173,7 @@ async def test_what_the_bot_sent_is_read_back(home, rig, ana, ben):
     await home.owner.redact(home.ops, receipts[1].post)
     page = await rig.connect().sent_since(since, None)
     assert {(t.key, t.to) for t in page.messages} == {(asks[0].key, ana.id), (asks[1].key, None)}
-    assert page.cursor is None
+    assert await rig.adapter.sent_since(since, page.cursor) == SentPage([], None)
 
 
 @pytest.fixture(scope="module")
