@@ -1,5 +1,7 @@
 """Send a campaign's answer to its channels and webhooks."""
 
+from typing import NamedTuple
+
 from msgspec.structs import replace
 
 from askbot.config.settings import Delivery
@@ -18,23 +20,34 @@ from askbot.writing.notes import write_note
 IN_PUBLIC = "a public post"  # what people are told of a delivery that outsiders can read
 
 
+class Result(NamedTuple):
+    """An answer as one destination gets it."""
+
+    account: str  # empty for a webhook
+    place: str  # as the operator is told of it
+    message: Message
+
+
 def deliver(db: Connection, loop: Loop, case: Case, in_words: bool) -> None:
+    if case.inquiry.state not in ("review", "cancelled"):
+        for result in results(db, loop, case, in_words):
+            queue(db, result.account, result.message, inquiry=case.inquiry.id)
+
+
+def results(db: Connection, loop: Loop, case: Case, in_words: bool) -> list[Result]:
+    """What `deliver` would send. It writes nothing, so that review can show these very messages."""
     inquiry = case.inquiry
     campaign = loop.settings.campaigns.get(inquiry.campaign or "")
-    if campaign is None or not campaign.deliver or inquiry.state in ("review", "cancelled"):
-        return
-    view = inquiry_view(db, case)
+    if campaign is None or not campaign.deliver:
+        return []
+    view, found = inquiry_view(db, case), []
     for target in campaign.deliver:
         if target.webhook:
             address = webhooks.address_of(target.webhook)
             key = message_key(inquiry, "answer", address, inquiry.state == "unanswered")
             body = (Text(webhooks.payload(view)),)
-            queue(
-                db,
-                "",
-                Message(key, "answer", body, loop.clock(), channel=address),
-                inquiry=inquiry.id,
-            )
+            message = Message(key, "answer", body, loop.clock(), channel=address)
+            found.append(Result("", "a webhook", message))
         elif target.account and target.channel and _may_publish(case, view, target):
             key = message_key(inquiry, "answer", target.account, target.channel)
             blank = envelope(loop, key, "answer", None, Place(channel=target.channel))
@@ -43,7 +56,8 @@ def deliver(db: Connection, loop: Loop, case: Case, in_words: bool) -> None:
             message = write_note(
                 blank, fits, "delivery", view=view, question=view.question, in_words=in_words
             )
-            queue(db, target.account, message, inquiry=inquiry.id)
+            found.append(Result(target.account, place_of(target, ""), message))
+    return found
 
 
 def place_of(target: Delivery, home: str) -> str:
