@@ -5,24 +5,27 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from askbot.contracts.time import iso
+from askbot.contracts.wording import excerpt
+
 from .common import (
     AsJson,
     HistoryFile,
     Public,
     Renames,
     print_json,
-    print_table,
     progress,
     read_history,
     say,
 )
 
 if TYPE_CHECKING:
-    from askbot.contracts.records import Post
     from askbot.history import History
     from askbot.history.search import Found
 
 commands = typer.Typer()
+
+_LINE = 200
 
 EncoderName = Annotated[
     str,
@@ -60,28 +63,20 @@ def search(
             ]
             print_json({"id": question.id, "found": rows})
             continue
-        say(f"{question.id}: {_cut(question.text)}", "bold")
-        if found:
-            print_table(("Thread", "Asked", "Answers"), (_row(posts, thread) for thread in found))
-        else:
+        say(f"{question.id}: {excerpt(question.text, _LINE)}", "bold")
+        for thread in found:
+            _print_thread(posts, thread)
+        if not found:
             say("No earlier thread is like it.")
         say()
 
 
-def _row(history: "History", found: "Found") -> tuple[str, str, str]:
-    verdict = "answered already" if found.sure else "related"
-    answers = "\n".join(_said(history, post) for post in found.answers)
-    asked = "" if found.opener in found.answers else _cut(found.opener.text)
-    return f"{found.thread}\n{verdict}", asked, answers
-
-
-def _said(history: "History", post: "Post") -> str:
-    from askbot.contracts.time import iso
-
-    name = history.everything().person(post.author).label
-    return f"{name}, {iso(post.created_at)[:10]}: {_cut(post.text)}"
-
-
-def _cut(text: str, most: int = 160) -> str:
-    line = " ".join(text[: 10 * most].split())
-    return line if len(line) <= most else f"{line[: most - 1]}…"
+def _print_thread(history: "History", found: "Found") -> None:
+    asked = "" if found.opener in found.answers else f": {excerpt(found.opener.text, _LINE)}"
+    if found.sure:
+        say(f"Answered already, in {found.thread}{asked}", "green")
+    else:
+        say(f"Related, {found.thread}{asked}")
+    for post in found.answers:
+        name = history.everything().person(post.author).label
+        say(f"  {name}, {iso(post.created_at)[:10]}: {excerpt(post.text, _LINE)}")

@@ -20,6 +20,7 @@ from .threads import threads_of
 ANSWERS = 3  # from each thread
 MOST = 100  # threads from one search
 BEHIND_THE_BEST = 0.4  # a thread with less than this share of the best closeness is noise
+_LONE_REMARK = 0.45  # a chat is full of remarks that only touch on a topic
 _REPLIES_READ = 50
 _SEEKING = re.compile(
     r"\b(?:any(?:one|body) (?:know|have|seen|else|here|got|able)|looking for|wondering"
@@ -62,6 +63,8 @@ def search(view: HistoryView, question: str, limit: int = 3) -> list[Found]:
         if len(found) >= limit and looked_at >= 10:  # far enough down for a sure one too
             break
         opener, *replies = _conversation(view, int(ranking.threads[place]))
+        if not (replies or opener.thread) and ranking.closeness[place] < _LONE_REMARK:
+            continue
         if answers := _answers(opener, replies[:_REPLIES_READ], asked):
             answered = any(post.author != opener.author for post in answers)
             sure = answered and same_question(question, opener.text)

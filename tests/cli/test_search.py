@@ -64,7 +64,7 @@ def test_without_the_hub_it_goes_by_words_and_says_how_to_mend_that(files):
 
 def test_people_see_who_answered_and_when_as_plain_text(files):
     printed = run(files, "--encoder", "none", env=os.environ | {"COLUMNS": "200"}).stdout
-    assert "answered already" in printed and "bo, 2026-01-02: 35 days" in printed
+    assert "Answered already, in q" in printed and "bo, 2026-01-02: 35 days" in printed
     assert "No earlier thread is like it." in printed and "\x1b" not in printed
 
 
