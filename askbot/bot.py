@@ -106,7 +106,10 @@ class Bot:
         await self._cleanup.aclose()
 
     async def ask(self, question: str, **options: Any) -> Answer:
-        """Ask people, and wait for enough replies or the deadline. The options are `inquire`'s."""
+        """An earlier answer, if one surely fits. Else ask people, and wait for their replies.
+
+        The options are `inquire`'s.
+        """
         view = await self.inquire(question, **options)
         return view.answer or Answer(value=None, summary="No answer came.")
 
@@ -121,6 +124,7 @@ class Bot:
         within: float | str | None = None,
         max_asks: int | None = None,
         strategy: Any = None,
+        look_first: bool = True,
         watch: Callable[[InquiryView], None] = lambda view: None,
     ) -> InquiryView:
         """As `ask`, with who was asked and what each said. `watch` sees it as it goes."""
@@ -136,6 +140,7 @@ class Bot:
             within=None if within is None else given_span(within, "within"),
             max_asks=max_asks,
             strategy=strategy,
+            look_first=look_first,
         )
         inquiry = await self.desk.request(request)
         try:

@@ -71,6 +71,9 @@ def ask(
     want: Annotated[int | None, typer.Option(min=1, help="Replies.")] = None,
     within: Annotated[str | None, typer.Option(help="The deadline, such as 4h.")] = None,
     max_asks: Annotated[int | None, typer.Option(min=1)] = None,
+    anyway: Annotated[
+        bool, typer.Option("--anyway", help="Ask people even if it has been answered already.")
+    ] = False,
     strategy: str | None = None,
     model: ModelFile = None,
     seed: Annotated[int | None, typer.Option(min=0)] = None,
@@ -87,5 +90,6 @@ def ask(
         "want": want,
         "within": None if within is None else given_span(within, "--within"),
         "max_asks": max_asks,
+        "look_first": not anyway,
     }
     until_stopped(ask_once(config, question, strategy, model, seed, as_json, options))

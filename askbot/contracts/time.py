@@ -54,6 +54,15 @@ def say_span(seconds: float) -> str:
     return count(round(seconds), "second")
 
 
+def say_age(seconds: float) -> str:
+    """How long ago, roughly: `just now`, `3 months ago`."""
+    units = ("year", 365 * DAY), ("month", 30 * DAY), ("day", DAY), ("hour", HOUR)
+    for unit, size in (*units, ("minute", MINUTE)):
+        if seconds >= size:
+            return f"{count(int(seconds / size), unit)} ago"
+    return "just now"
+
+
 def iso(moment: float) -> str:
     """A moment as files and JSON carry it: `2027-01-02T15:04:05.000Z`."""
     stamp = datetime.fromtimestamp(moment, UTC).isoformat(timespec="milliseconds")

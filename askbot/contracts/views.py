@@ -140,6 +140,7 @@ class InquiryView(Struct, frozen=True, kw_only=True):
     context: str = ""
     follows: int | None = None  # the request that it follows up
     summary_edited: bool = False  # by the operator
+    related: tuple[EarlierThread, ...] = ()  # each with one answer
     nobody_fits: NobodyFits | None = None  # why its strategy has found nobody to ask
     waits: bool = False  # its requester chose to wait until someone fits
     call_in: str | None = None  # the name of the channel that an open call would go to, or went to

@@ -50,6 +50,10 @@ def store(db: Connection, inquiry: int, threads: Sequence[EarlierThread]) -> Non
     sql.upsert(db, related, rows)
 
 
+def unlist(db: Connection, inquiry: int, thread: EarlierThread) -> None:
+    _drop(db, related.c.inquiry == inquiry, related.c.opener == thread.thread)
+
+
 def drop_changed(db: Connection, account: str, revision: int) -> set[int]:
     """Those that quote a post which that revision edited or deleted. Returns their inquiries."""
     return set(db.scalars(_DROP_CHANGED, {"name": account, "revision": revision}))

@@ -96,6 +96,7 @@ class Brief(Struct, frozen=True, kw_only=True):
     follows: int | None = None
     options: tuple[str, ...] = ()  # the replies that can be given with one tap
     in_words: bool = True  # the answer is people's own words, not a value
+    recheck: bool = False  # `people` wrote an earlier answer, and are asked if it is still right
     thanked: bool = False  # the requester has said thank you
     waits: bool = False  # nobody fitted, and the requester chose to wait for someone who does
     call_in: Channel | None = None  # where they were offered an open call

@@ -9,7 +9,7 @@ from askbot.contracts.desk import spec_name
 from askbot.contracts.records import Person, Who
 from askbot.contracts.views import OUT, PENDING, AskView, InquiryView, ReplyView
 
-from . import inquiries, people, posts, replies
+from . import inquiries, people, posts, related, replies
 from .inquiries import Case
 from .rows import Incoming, Inquiry, Outgoing
 
@@ -47,6 +47,7 @@ def inquiry_view(db: Connection, case: Case) -> InquiryView:
         context=brief.context,
         follows=brief.follows,
         summary_edited=brief.summary is not None,
+        related=related.of(db, inquiry.id) if brief.place else (),
         nobody_fits=inquiry.nobody_fits,
         waits=brief.waits,
         call_in=brief.call_in.name if brief.call_in else None,

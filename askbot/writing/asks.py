@@ -34,6 +34,7 @@ class Wording:
     context: str = ""  # the message that it was asked under, or the question that it follows
     follows_up: bool = False
     their_answer: str = ""  # to that earlier question
+    recheck: bool = False  # they are asked whether `their_answer` is still right
     buttons: bool = True
     asked_before: bool = False
     local_hour: int | None = None

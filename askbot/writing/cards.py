@@ -13,6 +13,7 @@ from askbot.contracts.views import OUT, PENDING, UNCLEAR_REPLY, AskView, Inquiry
 from .asks import Fits
 from .evidence import SIZES, evidence
 from .long_text import beginning
+from .related import related
 from .sandbox import render
 
 _LONGEST_ASIDE = 600  # the question's context, a person's grounds or a pointer
@@ -72,6 +73,7 @@ def _values(card: Card, most: int, length: int) -> dict[str, Any]:
         "question": beginning(view.question, length if deciding else aside),
         "context": beginning(view.context, length if deciding else aside // 3),
         "shortlist": shortlist,
+        "related": related(view, most, length),
         "nobody_fits": _nobody_fits(view),
         "voices": len(counted),
         "passed": len({reply.who for reply in view.replies if reply.intent == "pass"} - counted),
@@ -120,6 +122,7 @@ def _actions(view: InquiryView) -> tuple[Action, ...]:
             names = {name: label for name, label, offered in offers if offered}
         case "offered":
             names = {"proceed": "Ask people anyway", "helpful": "That answers it"}
+            names["recheck"] = "Ask if it's still right"
         case "shortlisted":
             names = {"proceed": "Send", "edit": "Change", "cancel": "Cancel"}
         case "new" | "open":

@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from askbot.contracts.messages import Part
+from askbot.contracts.messages import Part, Text
+from askbot.contracts.time import say_age
 from askbot.contracts.views import InquiryView, ReplyView
 
 from .long_text import beginning
@@ -19,6 +20,7 @@ class Line(NamedTuple):
     text: str
     sources: list[Part]  # each person once; none where nobody is named
     whole: str  # empty unless `text` is only its beginning
+    age: Text | None  # of words that were all written before the question
 
 
 def evidence(
@@ -43,7 +45,11 @@ def evidence(
         text = _HEAD_COUNT.sub("", statement.text) if source and not in_words else statement.text
         shown = beginning(text, length)
         sources = [source(reply) for reply in authors.values()][::-1][:5] if source else []
-        lines.append(Line(shown, sources, text if shown != text or len(lines) >= most else ""))
+        cited = [replies[cite] for cite in statement.cites if cite in replies]
+        age = None
+        if cited and all(reply.earlier for reply in cited):
+            age = Text(say_age(view.opened_at - max(reply.at for reply in cited)))
+        lines.append(Line(shown, sources, text if shown != text or len(lines) >= most else "", age))
     return {
         "summary": beginning(summary, 3 * length),
         "caveats": caveats[:most],

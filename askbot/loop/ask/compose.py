@@ -189,10 +189,9 @@ def _background(db: Connection, loop: Loop, inquiry: Inquiry, recipient: Recipie
     parent = posts.get(db, inquiry.account, brief.context_post)
     own_words = parent is None or Who(inquiry.account, parent.author) == inquiry.requester
     readable = own_words or loop.may_read(recipient.account, inquiry.account)
-    earlier = replies.by(db, who) if brief.follows else []
-    said = [
-        r.text for r in earlier if r.inquiry == brief.follows and r.reading and r.intent == "answer"
-    ]
+    answered = inquiry.id if brief.recheck else brief.follows
+    earlier = replies.by(db, who) if answered else []
+    said = [r.text for r in earlier if r.inquiry == answered and r.reading and r.intent == "answer"]
     return Background(
         requester_name(db, inquiry),
         brief.context if readable else "",
@@ -285,6 +284,7 @@ def _wording(
         context=background.context,
         follows_up=inquiry.brief.follows is not None,
         their_answer=background.their_answer,
+        recheck=inquiry.brief.recheck and recipient.why == "answered",
         buttons=rules.buttons,
         delivered_to=inquiry.brief.delivered_to,
         shared=inquiry.brief.thank and rules.thanks and rules.editable,

@@ -11,7 +11,8 @@ from msgspec.structs import replace
 from askbot.contracts.messages import Quote
 from askbot.contracts.records import Post
 from askbot.contracts.time import MINUTE
-from askbot.ledger import Connection, inquiries, outbox, posts, replies
+from askbot.contracts.views import EarlierThread
+from askbot.ledger import Connection, inquiries, outbox, posts, related, replies
 from askbot.ledger.rows import REMOVED, Incoming, Outgoing
 from askbot.loop.context import Loop
 from askbot.loop.privacy.visibility import can_confirm, still_visible
@@ -24,7 +25,7 @@ _WITH_THE_ANSWER = ("progress", "answer")  # these show all of an inquiry's evid
 class Shown(NamedTuple):
     account: str
     post: Post | None  # None if the ledger no longer has it
-    source: Incoming | Outgoing  # an earlier answer, or an ask that it is the grounds for
+    source: Incoming | Outgoing | EarlierThread  # an answer, an ask that it backs, or its thread
 
 
 def earlier_posts(db: Connection, loop: Loop, row: Outgoing) -> list[Shown]:
@@ -41,7 +42,20 @@ def earlier_posts(db: Connection, loop: Loop, row: Outgoing) -> list[Shown]:
             stored = posts.known(db, ask.account, [ask.evidence])
             if stored or can_confirm(loop, ask.account):
                 shown.append(Shown(ask.account, stored.get(ask.evidence), ask))
-    return shown
+    listed = related.of(db, inquiry.id) if inquiry and row.purpose == "progress" else ()
+    return shown + [each for thread in listed for each in _listed(db, row, thread)]
+
+
+def _listed(db: Connection, card: Outgoing, thread: EarlierThread) -> list[Shown]:
+    """A related thread's posts, if this version of the card lists it."""
+    (answer,), account = thread.answers, thread.answers[0].who.account
+    if " ".join(answer.text.split())[:40] not in card.message.plain:
+        return []
+    if thread.request:
+        heard = replies.of_posts(db, account, [answer.post])
+        return [Shown(account, heard[0].post if heard else None, thread)]
+    ids = dict.fromkeys((thread.thread, answer.post))
+    return [Shown(account, posts.get(db, account, post), thread) for post in ids]
 
 
 def _shows(row: Outgoing, answer: Incoming) -> bool:
@@ -74,6 +88,8 @@ def _take_out(db: Connection, loop: Loop, row: Outgoing, changed: list[tuple[Sho
     for shown, edited in changed:
         if isinstance(shown.source, Outgoing):
             _mend_ask(db, loop, shown.source.id, shown.post, edited)
+        elif isinstance(shown.source, EarlierThread):
+            related.unlist(db, row.inquiry or 0, shown.source)
         elif not edited:
             replies.remove(db, [shown.source])
     if row.purpose != "ask":

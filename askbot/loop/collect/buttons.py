@@ -172,6 +172,7 @@ def _as_reply(
 BUTTONS: dict[str, Callable[[Press], str | None]] = {
     # On a request
     "proceed": lambda p: requester.proceed(p.db, p.own_request(), p.now, p.detail or None),
+    "recheck": lambda p: requester.recheck(p.db, p.loop, p.own_request()),
     "cancel": _cancel,
     "helpful": lambda p: requester.rate(p.db, p.loop, p.own_request(), True),
     "unhelpful": lambda p: requester.rate(p.db, p.loop, p.own_request(), False),

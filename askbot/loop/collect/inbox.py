@@ -60,6 +60,8 @@ async def _read(loop: Loop, reply: Incoming, target: Target) -> Understood:
 
     def read() -> Understood:
         kind, question = loop.kind(inquiry), inquiry.question
+        if inquiry.brief.recheck and target.ask and target.ask.why == "answered":
+            question = replace(question, text="Is your answer still right?")
         heard = understand(
             text, question, kind, asked=asked, mentions=reply.post.mentions, reader=loop.reader
         )

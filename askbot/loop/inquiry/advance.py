@@ -4,7 +4,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from askbot.contracts.errors import NotAllowed
-from askbot.contracts.records import Post
 from askbot.contracts.time import HOUR, MINUTE
 from askbot.contracts.views import PENDING, UNDER_WAY
 from askbot.ledger import Connection, accounts, inquiries, outbox, people, posts, replies
@@ -19,7 +18,6 @@ from askbot.loop.synthesize import report
 from askbot.loop.synthesize.acknowledge import acknowledge
 from askbot.loop.synthesize.combine import Progress, synthesize
 from askbot.loop.synthesize.deliver import deliver
-from askbot.reading import Understood, understand
 
 from . import earlier, lifecycle, nobody_fits, requests
 from .campaigns import once_key
@@ -36,7 +34,7 @@ class Update:
     changes: Changes
     move: Move | None = None
     recipients: list[compose.Recipient] = field(default_factory=list)
-    evidence: list[tuple[str, Post, Understood]] = field(default_factory=list)
+    findings: earlier.Findings | None = None
     progress: Progress | None = None
     matches: int | None = None  # the campaign's matching posts, before the plan was made
 
@@ -114,6 +112,8 @@ async def _decide(loop: Loop, case: Case, progress: Progress) -> Update:
         hold_until = min(now + wait, inquiry.deadline) if first else inquiry.hold_until
         due_at = hold_until if first else now + 1
         return Update({"due_at": due_at, "hold_until": hold_until}, recipients=named)
+    if inquiry.brief.recheck:  # only the authors of the earlier answer are asked
+        return Update({"due_at": inquiry.deadline})
     if _must_not_plan(loop, case, now):
         return Update({"due_at": min(inquiry.hold_until or inquiry.deadline, inquiry.deadline)})
     held = _places_held(case, now)
@@ -205,23 +205,17 @@ def _after_late_news(inquiry: Inquiry, progress: Progress, enough: bool) -> Move
 
 
 async def _look_first(loop: Loop, inquiry: Inquiry) -> Update:
-    found, kind = await earlier.find(loop, inquiry), loop.kind(inquiry)
-    read = await loop.compute(
-        lambda: [
-            (a, post, understand(post.text, inquiry.question, kind, reader=loop.reader))
-            for a, post in found
-        ],
-        inquiry.brief.answer,
-    )
-    evidence = [item for item in read if item[2].reading]
+    found, brief = await earlier.find(loop, inquiry), inquiry.brief
     now, home = loop.clock(), loop.accounts.get(inquiry.account)
-    changes: Changes = {}
-    move = Move.SHORTLIST if inquiry.brief.confirm else Move.START
     if home and not home.adapter.rules.recruits:  # only what is already written can answer
-        move, changes = Move.OFFER if evidence else Move.START, {"deadline": now}
-    elif home and home.adapter.rules.shows_shortlist and inquiry.brief.place and evidence:
-        move, changes = Move.OFFER, {"deadline": now + requests.TIME_TO_DECIDE}
-    return Update(changes, move, evidence=evidence)
+        move = Move.OFFER if found.evidence else Move.START
+        return Update({"deadline": now}, move, findings=replace(found, related=()))
+    if found.evidence and not (brief.place or brief.people):  # the caller waits for the answer
+        return Update({"deadline": now}, Move.OFFER, findings=found)
+    if found.evidence and brief.place and home and home.adapter.rules.shows_shortlist:
+        deadline = now + requests.TIME_TO_DECIDE
+        return Update({"deadline": deadline}, Move.OFFER, findings=found.offered())
+    return Update({}, Move.SHORTLIST if brief.confirm else Move.START, findings=found)
 
 
 async def _pick_up(loop: Loop, inquiry: Inquiry) -> None:
@@ -262,12 +256,10 @@ def _commit(db: Connection, loop: Loop, before: Inquiry, update: Update) -> None
     closing = (update.move.target if update.move else before.state) not in UNDER_WAY
     if update.matches is not None and _matches(db, before) > update.matches:
         inquiries.wake_for_candidates(db, [(before.campaign or "", before.subject)], loop.clock())
-    for account, post, heard in update.evidence:
-        read = {"text": heard.text, "intent": "answer", "reading": heard.reading}
-        if all(
-            r.inquiry not in (None, before.id) for r in replies.of_posts(db, account, [post.id])
-        ):
-            replies.add(db, account, post, inquiry=before.id, earlier=True, **read)
+    if update.findings is not None:
+        earlier.store(db, loop, before, update.findings)
+        if update.move is Move.START:
+            report.receipt(db, loop, before)
     for recipient in update.recipients:
         compose.propose(db, loop, before, recipient, compose.needs_approval(loop, before))
     if update.progress is None:

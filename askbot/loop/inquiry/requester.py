@@ -1,11 +1,16 @@
 """What a requester may do with their inquiry, by button, typed command or call."""
 
+from msgspec.structs import replace
+
 from askbot.contracts.desk import OPERATOR, Principal
 from askbot.contracts.errors import NotAllowed
 from askbot.contracts.views import LARGEST_ID, UNDER_WAY
-from askbot.ledger import Connection, inquiries, outbox
+from askbot.ledger import Connection, inquiries, outbox, replies
 from askbot.ledger.inquiries import Case
+from askbot.loop.ask.gate import Gate
+from askbot.loop.ask.notes import profile
 from askbot.loop.context import Loop
+from askbot.loop.recommend.eligibility import barred
 
 from .lifecycle import Move, move
 from .requests import TIME_TO_DECIDE, offer_others
@@ -39,6 +44,26 @@ def proceed(db: Connection, case: Case, now: float, seen: str | None = None) -> 
     move(db, inquiry, Move.START, now, deadline=deadline, hold_until=hold_until)
 
 
+def recheck(db: Connection, loop: Loop, case: Case) -> None:
+    """Ask the authors of the earlier answer, and nobody else, whether it is still right."""
+    inquiry, now = case.inquiry, loop.clock()
+    if inquiry.state != "offered":
+        return
+    authors = {r.who: profile(db, r.who) for r in case.replies if r.earlier and not r.excluded}
+    people = tuple(
+        who
+        for who, person in authors.items()
+        if who != inquiry.requester and who.account in inquiry.brief.accounts
+        if not barred(
+            loop, Gate(db, loop.settings, who.account, [who.person], now), inquiry, person, None
+        )
+    )
+    if not people:  # whether someone has opted out is no business of a colleague's
+        raise NotAllowed("Its author can't be asked right now. I can ask other people instead.")
+    brief = replace(inquiry.brief, people=people, recheck=True, want=1)
+    move(db, inquiry, Move.START, now, brief=brief, deadline=now + brief.within)
+
+
 def cancel(db: Connection, case: Case, now: float) -> bool:
     """False if it had ended already."""
     if case.inquiry.state not in Move.CANCEL.sources:
@@ -57,6 +82,8 @@ def rate(db: Connection, loop: Loop, case: Case, helpful: bool) -> None:
     """
     inquiry, now = case.inquiry, loop.clock()
     if inquiry.state == "offered" and not helpful:
+        for reply in (reply for reply in case.replies if reply.earlier):
+            replies.change(db, reply.id, excluded=True)  # so that it is never offered again
         return proceed(db, case, now)
     if not any(reply.reading for reply in case.replies):
         raise NotAllowed("There is no answer to rate yet.")

@@ -82,6 +82,7 @@ def offer_others(db: Connection, loop: Loop, case: Case) -> None:
         follows=None,
         not_asked=tuple(sorted(tried)),
         summary=None,
+        recheck=False,
         thanked=False,
     )
     inquiry = Inquiry(

@@ -99,6 +99,7 @@ def _store(db: Connection, loop: Loop, account: str, batch: Batch, news: bool) -
     if latest:
         _hear(db, loop, account, list(latest), news)
         follow_edits(db, loop, account, list(latest))
+        erasure.unlist_changed(db, account, revision, now)
     if news:
         requests.notice_questions(db, loop, account, shared)
     suspects = (post for place in closed for post in posts.containing(db, account, place))

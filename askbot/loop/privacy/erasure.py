@@ -10,7 +10,17 @@ from askbot.contracts.answers import Answer
 from askbot.contracts.messages import Quote, Text
 from askbot.contracts.records import Person, Who
 from askbot.contracts.views import PENDING, UNDER_WAY
-from askbot.ledger import Connection, accounts, inquiries, outbox, people, posts, replies
+from askbot.ledger import (
+    Connection,
+    accounts,
+    inquiries,
+    outbox,
+    people,
+    posts,
+    related,
+    replies,
+    vectors,
+)
 from askbot.ledger.inquiries import Case
 from askbot.ledger.rows import REMOVED, Incoming, Inquiry, Outgoing
 from askbot.loop.inquiry.lifecycle import Move, move
@@ -25,6 +35,7 @@ def delete_posts(
     db: Connection, account: str, revision: int, ids: Collection[str], now: float
 ) -> None:
     posts.delete(db, account, revision, ids, now)
+    unlist_changed(db, account, revision, now)
     for post in ids:
         gone = replies.of_posts(db, account, [post])
         # What has not been read yet may be a stop, which still counts.
@@ -42,6 +53,27 @@ def delete_posts(
             _erase_context(db, request, now)
 
 
+def unlist_changed(db: Connection, account: str, revision: int, now: float) -> None:
+    """A post that was edited or deleted leaves the cards that list it as related."""
+    _redraw_cards(db, related.drop_changed(db, account, revision), now)
+
+
+def _unlist_request(db: Connection, inquiry: Inquiry, now: float) -> None:
+    """Search holds a past request's words too: as vectors, and on later requests' cards."""
+    if inquiry.campaign is None:
+        vectors.drop_request(db, inquiry.id)
+        _redraw_cards(db, related.drop_request(db, inquiry.id), now)
+
+
+def _redraw_cards(db: Connection, requests: Collection[int], now: float) -> None:
+    for request in requests:
+        for card in (m for m in outbox.where(db, "inquiry", request) if m.purpose == "progress"):
+            if card.state == "queued":
+                outbox.remove(db, card)
+            _blank(db, card)
+        inquiries.wake(db, request, now)
+
+
 def take_back(db: Connection, theirs: Sequence[Incoming], now: float) -> None:
     """Their author withdraws these replies to one inquiry, which only the operator still sees."""
     for reply in theirs:
@@ -51,6 +83,7 @@ def take_back(db: Connection, theirs: Sequence[Incoming], now: float) -> None:
 
 
 def _erase_context(db: Connection, request: Inquiry, now: float) -> None:
+    _unlist_request(db, request, now)
     context = Quote(request.brief.context, block=True)
     brief = replace(request.brief, context="", context_post=None, attachments=())
     for row in outbox.where(db, "inquiry", request.id):
@@ -62,6 +95,7 @@ def _erase_context(db: Connection, request: Inquiry, now: float) -> None:
 def expire(db: Connection, account: str, before: float, now: float) -> None:
     """Posts from before then go, with every copy. An inquiry under way keeps what it needs."""
     posts.expire(db, account, before)
+    _redraw_cards(db, related.expire(db, account, before), now)
     for ask in outbox.orphaned(db, account):
         if ask.state not in PENDING:
             _unquote(db, ask)
@@ -85,6 +119,7 @@ def _keep_figures(db: Connection, case: Case, old: Sequence[Incoming], now: floa
             readings[reply.id] = None
         post = replace(reply.post, text=REMOVED, mentions=(), attachments=())
         replies.change(db, reply.id, post=post, text=REMOVED, reading=readings[reply.id])
+    _unlist_request(db, case.inquiry, now)
     _drop_copies(db, case, {reply.ask for reply in old}, EXPIRED if answer.voices else "")
     if any(readings.values()) or not answer.voices:
         inquiries.wake(db, case.inquiry.id, now)
@@ -112,6 +147,7 @@ def erase_person(db: Connection, who: Who, now: float) -> None:
             posts.store(db, one.account, revision, unnamed)
             for inquiry in unnaming.unname(db, one, profile or Person(one.person), revision):
                 _redraw(db, inquiry, (), now)
+            unlist_changed(db, one.account, revision, now)
         _retract(db, replies.by(db, one), now)
         for message in (m for m in outbox.where(db, "who", one) if not m.is_confirmation):
             outbox.withdraw(db, message, "rejected", "they have been forgotten")
@@ -126,6 +162,8 @@ def _erase_question(db: Connection, request: Inquiry, now: float, **brief: None)
     """That ends a request, and nothing more is made of its answer."""
     if request.state == "waiting":
         return inquiries.remove(db, request.id)
+    _unlist_request(db, request, now)
+    related.store(db, request.id, ())
     inquiries.change(
         db,
         request.id,
@@ -163,8 +201,22 @@ def _unquote(db: Connection, ask: Outgoing) -> None:
     outbox.change(db, ask.id, evidence=None)
 
 
+def _drop_reminder(db: Connection, ask: Outgoing, said: Sequence[str]) -> None:
+    """A follow-up reminds people of what they said."""
+    parts = tuple(
+        Quote(REMOVED, part.block)
+        if isinstance(part, Quote) and any(text[:50] in part.text for text in said if text)
+        else part
+        for part in ask.message.parts
+    )
+    outbox.change(db, ask.id, message=replace(ask.message, parts=parts))
+
+
 def _retract(db: Connection, gone: Sequence[Incoming], now: float) -> None:
     replies.remove(db, gone)
+    for who in {reply.who for reply in gone if reply.reading}:
+        for ask in (m for m in outbox.where(db, "who", who) if m.why == "answered"):
+            _drop_reminder(db, ask, [reply.text for reply in gone if reply.who == who])
     for inquiry in {reply.inquiry for reply in gone}:
         _redraw(db, inquiry, {reply.ask for reply in gone}, now)
 
@@ -172,6 +224,7 @@ def _retract(db: Connection, gone: Sequence[Incoming], now: float) -> None:
 def _redraw(db: Connection, inquiry: int | None, asks: Collection[int | None], now: float) -> None:
     """The next step makes the answer anew."""
     if inquiry is not None and (case := inquiries.load(db, inquiry)):
+        _unlist_request(db, case.inquiry, now)
         _drop_copies(db, case, asks, "")
         inquiries.wake(db, inquiry, now)
 

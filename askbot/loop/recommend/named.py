@@ -23,7 +23,9 @@ _REASONS: dict[Why, str] = {
 async def named_people(loop: Loop, case: Case) -> list[Recipient]:
     """Those of them who can be asked now and have not been, within the inquiry's ceiling."""
     brief = case.inquiry.brief
-    named: dict[Who, Why] = dict.fromkeys(brief.people, "answered" if brief.follows else "chosen")
+    named: dict[Who, Why] = dict.fromkeys(
+        brief.people, "answered" if brief.follows or brief.recheck else "chosen"
+    )
     for reply in (reply for reply in case.replies if not reply.excluded):
         for person in reply.referrals:
             named.setdefault(Who(reply.account, person), "referred")

@@ -7,15 +7,17 @@ from askbot.contracts.adapter import Batch
 from askbot.contracts.errors import PlatformError
 from askbot.contracts.records import PUBLIC, Post
 from askbot.history import HistoryView
-from askbot.history.search import ANSWERS, BEHIND_THE_BEST, Found, search
-from askbot.ledger import Connection, inquiries, replies, vectors
+from askbot.history.search import BEHIND_THE_BEST, Found, search
+from askbot.ledger import Connection, inquiries, vectors
 from askbot.loop.context import Loop, log
 from askbot.loop.monitor.store import ingest
 from askbot.loop.privacy import visibility
 
 from . import indexing, past_requests
+from .verdicts import Said, reusable
 
 _SPARE = 3  # more threads than are wanted, since some turn out to be unusable
+_MOST_REPLIES = visibility.MOST  # of one request; an answer may come in several messages
 _NEARLY_AS_CLOSE = 0.7  # of the best closeness; "helpful" lifts no thread that is further off
 
 
@@ -26,14 +28,6 @@ class Viewer:
     account: str  # empty for the operator
     audience: str = PUBLIC  # they see its posts and requests too
     hidden: Collection[str] = ()  # posts on their account to leave out, such as the question
-
-
-@dataclass(frozen=True)
-class Said:
-    account: str
-    post: Post
-    text: str  # the post's, or the operator's correction of it
-    corrected: bool = False
 
 
 @dataclass(frozen=True)
@@ -115,37 +109,20 @@ def _readable_requests(loop: Loop, viewer: Viewer) -> list[str]:
 def _from_requests(db: Connection, _: str, found: Sequence[Found]) -> list[Hit]:
     hits = []
     for one in found:
-        case = inquiries.load(db, past_requests.number_of(one.thread))
-        if case and (standing := past_requests.reusable_replies(case)):
-            said = (
-                Said(r.account, r.post, past_requests.wording(r), r.corrected) for r in standing
-            )
-            hit = _hit(case.inquiry.account, one, tuple(said)[:ANSWERS])
+        if case := inquiries.load(db, past_requests.number_of(one.thread)):
+            said = [Said(r.account, r.post, r.text) for r in past_requests.reusable_replies(case)]
+            hit = _hit(case.inquiry.account, one, reusable(db, said)[:_MOST_REPLIES])
             hits.append(replace(hit, request=case.inquiry.id, helpful=bool(case.inquiry.helpful)))
-    return hits
+    return [hit for hit in hits if hit.answers]
 
 
 def _from_threads(db: Connection, account: str, found: Sequence[Found]) -> list[Hit]:
-    """A post that the bot has dealt with before carries the verdict that it got then."""
-    rejected, corrected = set(), {}
-    for reply in replies.of_posts(db, account, [p.id for one in found for p in one.answers]):
-        inquiry = inquiries.get(db, reply.inquiry or 0)
-        if inquiry is None:
-            continue
-        no_answer = reply.intent != "answer" or reply.reading is None or reply.excluded
-        if inquiry.campaign or inquiry.helpful is False or no_answer:
-            rejected.add(reply.post_id)
-        elif reply.corrected:
-            corrected[reply.post_id] = past_requests.wording(reply)
     hits = []
     for one in found:
-        kept = [post for post in one.answers if post.id not in rejected]
-        said = (Said(account, p, corrected.get(p.id, p.text), p.id in corrected) for p in kept)
-        if kept:
-            hit = _hit(account, one, tuple(said))
-            answered = any(post.author != one.opener.author for post in kept)
-            hits.append(replace(hit, sure=hit.sure and answered))
-    return hits
+        answers = reusable(db, [Said(account, post, post.text) for post in one.answers])
+        answered = any(said.post.author != one.opener.author for said in answers)
+        hits.append(replace(_hit(account, one, answers), sure=one.sure and answered))
+    return [hit for hit in hits if hit.answers]
 
 
 def _hit(account: str, found: Found, answers: tuple[Said, ...]) -> Hit:
@@ -153,12 +130,16 @@ def _hit(account: str, found: Found, answers: tuple[Said, ...]) -> Hit:
 
 
 def _ranked(hits: list[Hit]) -> list[Hit]:
-    """Sure ones first, then those marked helpful. No answer is listed twice."""
+    """Sure ones first, the latest answered ahead; in each group, helpful ones first.
+
+    No answer is listed twice.
+    """
     best = max((hit.closeness for hit in hits), default=0.0)
 
-    def order(hit: Hit) -> tuple[bool, bool, float]:
+    def order(hit: Hit) -> tuple[bool, bool, float, float]:
         proven = hit.helpful and (hit.sure or hit.closeness >= _NEARLY_AS_CLOSE * best)
-        return not hit.sure, not proven, -hit.score
+        latest = max(said.post.created_at for said in hit.answers) if hit.sure else 0
+        return not hit.sure, not proven, -latest, -hit.score
 
     ranked, seen = [], set[tuple[str, str]]()
     for hit in sorted(hits, key=order):

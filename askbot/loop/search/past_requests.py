@@ -8,17 +8,25 @@ from askbot.contracts.records import Post
 from askbot.history import History
 from askbot.ledger import Connection, Ledger, inquiries, vectors
 from askbot.ledger.inquiries import Case
-from askbot.ledger.rows import REMOVED, Incoming
+from askbot.ledger.rows import REMOVED, Brief, Incoming
 
 
 def audience_of(account: str, audience: str) -> str:
     return f"{account}/{audience}"
 
 
+def whole_question(brief: Brief) -> str:
+    """A "who knows about this?" means nothing without the message that it was asked under."""
+    return f"{brief.context} {brief.question}".strip()
+
+
 def reusable_replies(case: Case) -> list[Incoming]:
-    """Those that a request's answer rests on, unless its requester said that it did not help."""
+    """Those that a request's answer rests on, unless its requester said that it did not help.
+
+    A follow-up has none: it would be taken for the question that it follows.
+    """
     inquiry = case.inquiry
-    if not inquiries.is_reusable(inquiry) or inquiry.answer is None:
+    if not inquiries.is_reusable(inquiry) or inquiry.answer is None or inquiry.brief.follows:
         return []
     cited = {cite for statement in inquiry.answer.statements for cite in statement.cites}
     return [r for r in case.replies if str(r.id) in cited and stands(r) and r.text != REMOVED]
@@ -41,7 +49,7 @@ def as_thread(case: Case | None) -> list[Post]:
     inquiry, thread = case.inquiry, vectors.request_id(case.inquiry.id)
     audience, asked_at = audience_of(inquiry.account, inquiry.audience), inquiry.opened_at
     return [
-        Post(thread, "", asked_at, inquiry.brief.question, thread=thread, audience=audience),
+        Post(thread, "", asked_at, whole_question(inquiry.brief), thread=thread, audience=audience),
         *(
             # An earlier post is older than the request that it answered, yet must follow it.
             Post(

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from askbot.contracts.answers import Answer, AnswerKind, Reply, Voice
+from askbot.contracts.time import say_age
 from askbot.ledger.inquiries import Case
 from askbot.ledger.rows import REMOVED
 from askbot.reading import voices
@@ -52,6 +53,11 @@ def synthesize(case: Case, kind: AnswerKind, humans: dict[str, str]) -> Progress
     fresh = [voice for voice in heard if not voice.earlier]
     settled = len(fresh) >= FEWEST_TO_SETTLE and kind.settled(fresh, question)
     answer = kind.combine(heard, question)
+    if heard and not fresh and not case.inquiry.brief.place:  # a card dates each statement itself
+        age = say_age(case.inquiry.opened_at - max(voice.at for voice in heard))
+        answer = replace(
+            answer, caveats=(*answer.caveats, f"This earlier answer was written {age}.")
+        )
     if summary := case.inquiry.brief.summary:
         answer = replace(answer, summary=summary)
     said = {

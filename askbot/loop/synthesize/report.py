@@ -48,10 +48,11 @@ def to_requester(
     if inquiry.audience == REMOVED and not (rules.editable and first and first.post):
         return  # nothing new is posted under a question that was deleted
     # Where messages cannot be edited there is one receipt, one answer, and any choice to make.
-    receipt = inquiry.state == "new" and rules.converses
+    may_post = rules.shows_shortlist or before is not None  # see `receipt`
+    is_receipt = inquiry.state == "new" and rules.converses and may_post
     found_nobody = inquiry.state == "open" and inquiry.nobody_fits and not case.live_asks
     to_decide = inquiry.state == "shortlisted" or (found_nobody and rules.converses)
-    if under_way and not (rules.editable or receipt or to_decide):
+    if under_way and not (rules.editable or is_receipt or to_decide):
         return
     key = message_key(inquiry, "progress", 0 if rules.editable else under_way)
     card = Card(
@@ -77,6 +78,13 @@ def to_requester(
         if rules.editable or ends_now:
             _continue(db, loop, case, progress, overflow)
         _notify(db, loop, case, progress)
+
+
+def receipt(db: Connection, loop: Loop, inquiry: Inquiry) -> None:
+    """Where there is no card to edit, the receipt waits for the search and lists what it found."""
+    home = loop.accounts.get(inquiry.account)
+    if home and not home.adapter.rules.editable:
+        to_requester(db, loop, Case(inquiry, [], []), before=inquiry)
 
 
 def _files_left_out(loop: Loop, inquiry: Inquiry) -> list[str]:

@@ -110,4 +110,5 @@ def _request(desk: DeskService, form: Form) -> Request:
         want=form.number("want"),
         within=within,
         strategy=unless_default("strategy"),
+        look_first="anyway" not in form,
     )
