@@ -117,9 +117,10 @@ async def test_a_long_answer_that_has_gone_is_not_continued_under_the_card(stage
     await stage.wait()
     assert any(reply.earlier for reply in (await stage.inquiry()).replies)
     hide(chat, answer, how)
+    sent = len(chat.sent)  # the receipt listed it while it still stood
     chat.reply(chat.asks[0], "Restart each broker in turn. " * 50 + "Then run marzipan.")
     await stage.wait("3m")
-    everything = " ".join(message.plain for message in chat.sent)
+    everything = " ".join(message.plain for message in chat.sent[sent:])
     assert ("marzipan" in everything, "zeppelin" in everything) == (True, False)
 
 
