@@ -1,6 +1,8 @@
 """When a repeating campaign opens its inquiries."""
 
-from datetime import datetime
+from datetime import UTC, datetime
+from functools import cache
+from itertools import islice, pairwise
 from zoneinfo import ZoneInfo
 
 from cronsim import CronSim, CronSimError
@@ -31,3 +33,10 @@ class Schedule:
         while (following := self.after(slot)) <= moment:  # in that same hour, it may skip one
             slot = following
         return slot
+
+
+@cache
+def shortest_gap(line: str) -> float:
+    """Between two slots of a cron line, by the clock on the wall."""
+    slots = islice(CronSim(line, datetime(2024, 1, 1, tzinfo=UTC)), 60)
+    return min((later - earlier).total_seconds() for earlier, later in pairwise(slots))

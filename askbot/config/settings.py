@@ -17,9 +17,9 @@ from pydantic import (
 
 from askbot.contracts.errors import no_such, suggest
 from askbot.contracts.options import Options, Span, Zone
-from askbot.contracts.time import DAY, HOUR, MINUTE
+from askbot.contracts.time import DAY, HOUR, MINUTE, WEEK
 
-from .schedule import Schedule
+from .schedule import Schedule, shortest_gap
 
 JOURNAL = "consent-journal.jsonl"
 DAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
@@ -169,6 +169,7 @@ class Campaign(Goal):
     question: str = Field(min_length=1, max_length=MAX_QUESTION)
     watch: Watch
     repeat: str | None = None
+    cooldown: Span | None = None  # before it goes back to someone on a subject
     fresh: Positive | None = None  # how long a post makes its author a candidate
     call: bool = False  # also post the question for anyone to answer
     call_in: str = ""
@@ -262,6 +263,13 @@ class Settings(Options):
         if file in ("", "/", "/:memory:"):
             return None
         return self.consent_journal or Path(file[1:]).with_name(JOURNAL)
+
+    def cooldown_of(self, campaign: Campaign) -> float:
+        """One that repeats weekly or less often may ask the same people each time."""
+        if campaign.cooldown is not None:
+            return campaign.cooldown
+        seldom = campaign.repeat and shortest_gap(campaign.repeat) >= WEEK
+        return 0.0 if seldom else self.limits.cooldown
 
     @model_validator(mode="after")
     def _accounts_exist(self) -> Self:

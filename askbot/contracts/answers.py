@@ -74,6 +74,11 @@ class Answer(Struct, frozen=True, kw_only=True):
     interval: tuple[float, float] | None = None  # 90%, for quantities
     shares: Mapping[str, float] = field(default_factory=dict)  # for categories
     caveats: tuple[str, ...] = ()
+    # The loop fills in the rest.
+    counts: Mapping[str, int] = field(default_factory=dict)  # for categories and scores
+    unread: int = 0  # people whose reply gave no value that could be read
+    audience: int | None = None  # the members of the group that was polled
+    response_rate: float | None = None  # of those of them who were asked
 
 
 class Judgement(Struct, frozen=True):

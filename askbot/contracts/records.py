@@ -107,3 +107,4 @@ class Question(Struct, frozen=True):
     channel: str = ""
     subject: str = ""
     choices: tuple[str, ...] = ()
+    population: int = 0  # in a poll of a known group, how many members it has

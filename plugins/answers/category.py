@@ -61,10 +61,11 @@ class Category(AnswerKind):
         caveats = thin(voices)
         if rest and _lead(camps) < self.confidence:
             summary += " They disagree." * (len(tied) == 1)
-            caveats += ("The replies are split, and more of them could change the answer.",)
+            if total != question.population:
+                caveats += ("The replies are split, and more of them could change the answer.",)
         statements = []
         for label, camp in camps.items():
-            low, high = wilson(len(camp), total)
+            low, high = wilson(len(camp), total, question.population)
             share = f"{len(camp) / total:.0%} (90% interval: {low:.0%} to {high:.0%})"
             statements.append(Statement(f"{_capital(label)}: {share}, {marked(camp)}", cites(camp)))
         return Answer(

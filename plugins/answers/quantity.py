@@ -89,6 +89,8 @@ class Quantity(AnswerKind):
                 statements=self._statements(reports, unit),
             )
         weights = recency([voice.at for _, voice in reports], self.half_life)
+        if question.population:  # every member counts alike, however early they replied
+            weights = [1.0] * len(reports)
         found = self.estimate(values, weights, question)
         kept = list(compress(reports, found.kept))
         aside = [report for report, keep in zip(reports, found.kept, strict=True) if not keep]

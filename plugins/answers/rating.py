@@ -7,6 +7,7 @@ from functools import lru_cache
 from pydantic import Field
 
 from askbot.contracts.answers import Reading, Voice
+from askbot.contracts.confidence import narrowing
 from askbot.contracts.options import Span
 from askbot.contracts.records import Question
 from askbot.contracts.time import DAY
@@ -34,6 +35,10 @@ class Rating(Quantity):
     half_life: Span = Field(default=30 * DAY, gt=0)
     out_of: int | None = Field(default=None, ge=2)  # by default the question's, or else 5
 
+    def options(self, question: Question) -> Sequence[str]:
+        bottom, top = self._scale(question)
+        return [str(score) for score in range(bottom, top + 1)] if top <= 10 else ()
+
     def read(self, text: str, question: Question) -> Reading | None:
         bottom, top = self._scale(question)
         said = _BETWEEN.sub(r"\1 to ", _TOP_MARKS.sub(f"{top}/{top}", digits(text)))
@@ -59,6 +64,7 @@ class Rating(Quantity):
         bottom, top = self._scale(question)
         mean, margin = mean_and_margin(values, weights)
         margin = max(margin, (top - bottom) / 3 / len(values))  # even if all agree so far
+        margin *= narrowing(len(values), question.population)
         interval = max(mean - margin, min(bottom, *values)), min(mean + margin, max(top, *values))
         return Estimate(round(mean, 6), interval, kept)
 

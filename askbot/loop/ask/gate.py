@@ -22,6 +22,7 @@ from askbot.loop.recommend.topics import is_about
 
 MEMORY = 90 * DAY  # how far back a person's asks are looked at, or the cooldown if that is longer
 UNKNOWN_TOPIC = "?"  # of an ask that a restored ledger knows only from the platform
+POST_IS_SPENT_FOR = 6 * DAY  # one post leads to one ask, but a weekly campaign may come back to it
 FLAGS_TO_PAUSE = 3
 TROUBLES_TO_PAUSE = 5
 
@@ -97,9 +98,13 @@ class Gate:
         self._never = {entry.removeprefix("@").casefold() for entry in self.limits.never_ask}
         self._allow_guests = settings.requests.allow_guests
         self._quiet: dict[str | None, bool] = {}
-        self._standings = _standings(
-            db, [Who(account, person) for person in ids], now - max(MEMORY, self.limits.cooldown)
-        )
+        self._cooldowns = {
+            campaign_topic(name, subject): settings.cooldown_of(campaign)
+            for name, campaign in settings.campaigns.items()
+            for subject in campaign.subjects
+        }
+        memory = max(MEMORY, self.limits.cooldown, *self._cooldowns.values())
+        self._standings = _standings(db, [Who(account, person) for person in ids], now - memory)
 
     def standing(self, person: str) -> Standing:
         return self._standings.get(person, UNKNOWN)
@@ -144,18 +149,19 @@ class Gate:
             return Barrier("they are guests")  # a member's question stays in the organisation
         if about.requester in standing.aliases:
             return Barrier("they made the request")
+        cooldown = self._cooldowns.get(about.topic, self.limits.cooldown)
         for ask in standing.asks:
             if ask.claimed_at is None and not (planning and ask.state in PENDING):
                 continue
-            if ask.inquiry == about.inquiry or (about.post and ask.about == about.post):
+            age = max(self.now - (ask.claimed_at or self.now), 0.0)
+            same_post = about.post and ask.about == about.post and age < POST_IS_SPENT_FOR
+            if ask.inquiry == about.inquiry or (same_post and ask.topic == about.topic):
                 return Barrier("they have been asked about this already")
-            if ask.topic == about.topic and (
-                (ask.claimed_at or self.now) > self.now - self.limits.cooldown
-            ):
+            if same_post:
+                return Barrier("their post has led to another question already")
+            if ask.topic == about.topic and age < cooldown:
                 return Barrier("they were asked about this lately")
-            if ask.topic == UNKNOWN_TOPIC and (
-                (ask.claimed_at or self.now) > self.now - max(self.limits.cooldown, WEEK)
-            ):
+            if ask.topic == UNKNOWN_TOPIC and age < max(cooldown, WEEK):
                 return Barrier("they were asked after the backup, perhaps about this")
         if barrier := self.bars_approach(person):
             return barrier
@@ -190,6 +196,11 @@ class Gate:
         prefixes = "", f"{who.account}:", f"{who.account}:@"
         spellings = {prefix + name for name in names for prefix in prefixes}
         return any(spelling.casefold() in self._never for spelling in spellings)
+
+
+def campaign_topic(campaign: str, subject: str) -> str:
+    """What a campaign's cooldown is counted by."""
+    return f"{campaign}/{subject}"
 
 
 def _standings(db: Connection, whos: Sequence[Who], since: float) -> dict[str, Standing]:

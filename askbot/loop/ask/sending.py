@@ -10,8 +10,8 @@ from msgspec.structs import replace
 
 from askbot.contracts.errors import OutcomeUnknown, PlatformError
 from askbot.contracts.messages import Receipt
-from askbot.contracts.time import MINUTE
-from askbot.ledger import Connection, accounts, inquiries, outbox, pauses, posts
+from askbot.contracts.time import HOUR, MINUTE
+from askbot.ledger import Connection, accounts, inquiries, outbox, pauses, posts, replies
 from askbot.ledger.rows import Outgoing
 from askbot.loop.context import PATIENCE, Loop, log
 from askbot.loop.monitor.store import refresh_profiles
@@ -131,6 +131,10 @@ def _barrier(db: Connection, loop: Loop, row: Outgoing) -> Barrier | None:
     now, paused = loop.clock(), pauses.names(db)
     if pauses.EVERYTHING in paused:
         return Barrier("all sending is stopped", MINUTE)
+    if paused and _campaign_of(db, row) in paused:
+        return Barrier("the campaign is paused", HOUR)  # resuming wakes it
+    if row.purpose == "answer" and (barrier := _order_barrier(row, _versions(db, row))):
+        return barrier
     if not row.account:
         return None
     account = accounts.get(db, row.account)
@@ -142,8 +146,8 @@ def _barrier(db: Connection, loop: Loop, row: Outgoing) -> Barrier | None:
         return Barrier(f"the account is paused: {account.paused}", MINUTE)
     if row.purpose in ("ask", "call"):
         campaign = row.message.campaign
-        if campaign and (campaign in paused or campaign not in loop.settings.campaigns):
-            return Barrier("the campaign is paused", MINUTE)
+        if campaign and campaign not in loop.settings.campaigns:
+            return Barrier("the campaign is no longer configured", MINUTE)
         inquiry = inquiries.get(db, row.inquiry or 0) if row.attempts else None
         if inquiry and inquiry.state != "open":
             return Barrier("the inquiry closed first")
@@ -151,6 +155,16 @@ def _barrier(db: Connection, loop: Loop, row: Outgoing) -> Barrier | None:
     if has_versions and (barrier := _order_barrier(row, _versions(db, row))):
         return barrier
     return _personal_barrier(db, loop, row) if row.message.to else None
+
+
+def _campaign_of(db: Connection, row: Outgoing) -> str | None:
+    """A question about a reply belongs to that reply's campaign, unless it is about stopping."""
+    inquiry = row.inquiry
+    if inquiry is None and row.about and not row.is_confirmation:
+        prompts = replies.of_posts(db, row.account, [row.about])
+        inquiry = next((r.inquiry for r in prompts if r.withheld in ("unsure", "unreadable")), None)
+    found = inquiries.get(db, inquiry) if inquiry else None
+    return found.campaign if found else None
 
 
 def _order_barrier(row: Outgoing, versions: list[Outgoing]) -> Barrier | None:

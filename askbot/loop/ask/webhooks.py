@@ -18,8 +18,8 @@ def address_of(url: SecretStr) -> str:
     return digest(url.get_secret_value())
 
 
-def payload(view: InquiryView) -> str:
-    """It names nobody."""
+def payload(view: InquiryView, correction: int = 0) -> str:
+    """It names nobody. For one inquiry, the highest `correction` is the result that stands."""
     return encode(
         {
             "inquiry": view.id,
@@ -30,6 +30,7 @@ def payload(view: InquiryView) -> str:
             "closed_at": iso(view.closed_at or view.deadline),
             "asks": len(view.asked),
             "answer": view.answer,
+            "correction": correction,
         }
     ).decode()
 

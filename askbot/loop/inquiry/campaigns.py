@@ -11,6 +11,7 @@ from askbot.ledger import Connection, inquiries, pauses, posts, timers
 from askbot.ledger.posts import Match
 from askbot.ledger.rows import Brief, Inquiry
 from askbot.loop.ask import compose
+from askbot.loop.ask.gate import campaign_topic
 from askbot.loop.context import Loop, log
 from askbot.loop.synthesize import deliver
 from askbot.writing.asks import campaign_question
@@ -129,7 +130,7 @@ def _inquiry(loop: Loop, key: str, name: str, subject: str, deadline: float) -> 
         key=key,
         campaign=name,
         subject=subject,
-        topic=f"{name}/{subject}",
+        topic=campaign_topic(name, subject),
         account=campaign.account,
         brief=brief,
         state="open",

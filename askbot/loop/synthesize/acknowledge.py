@@ -3,7 +3,7 @@
 from askbot.contracts.messages import Action
 from askbot.contracts.records import PRESSED, PUBLIC, Who
 from askbot.contracts.views import UNDER_WAY
-from askbot.ledger import Connection
+from askbot.ledger import Connection, outbox
 from askbot.ledger.inquiries import Case
 from askbot.ledger.rows import REMOVED, Incoming
 from askbot.loop.ask.compose import message_key, requester_name, seen_by
@@ -15,6 +15,10 @@ from .combine import Progress
 
 def acknowledge(db: Connection, loop: Loop, case: Case, progress: Progress) -> None:
     inquiry, cited = case.inquiry, progress.cited
+    if inquiry.campaign and inquiry.state == "cancelled":
+        for row in (row for row in case.messages if row.purpose == "thanks" and not row.is_edit):
+            outbox.withdraw(db, row, "rejected", "the inquiry was cancelled")
+        return
     typed: dict[Who, list[Incoming]] = {}
     for reply in case.replies:
         # Someone who was talking to the requester sees their name in the answer instead.
