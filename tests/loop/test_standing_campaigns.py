@@ -152,3 +152,25 @@ async def test_a_paused_campaign_sends_nothing_until_it_resumes(stage, chat):
         await stage.desk.resume("wait")
         await stage.wait()
     assert (len(chat.sent_as("answer")), len(chat.sent_as("thanks")), len(received)) == (1, 1, 1)
+
+
+async def test_a_cancelled_inquiry_stays_cancelled(stage, chat):
+    await stage.start(waits(review=["people"]))
+    at_the_airport(chat, "ann")
+    await stage.wait()
+    await stage.desk.cancel((await stage.inquiry()).id)
+    await stage.wait("5m")
+    at_the_airport(chat, "bob")
+    await stage.wait()
+    assert ([view.state for view in await stage.inquiries()], chat.sent) == (["cancelled"], [])
+
+
+async def test_a_cancelled_inquiry_thanks_nobody_and_delivers_nothing(stage, chat):
+    await stage.start(waits(deliver=TO_TEAM))
+    at_the_airport(chat, "ann", "bob")
+    await stage.wait()
+    await stage.desk.cancel((await stage.inquiry()).id)
+    for ask in chat.asks:
+        chat.reply(ask, "10 minutes")
+    await stage.wait("5m")
+    assert [message.purpose for message in chat.sent] == ["ask", "ask"]

@@ -283,6 +283,7 @@ def _close(db: Connection, before: Inquiry, case: Case) -> None:
     if before.state in UNDER_WAY:
         log.info("inquiry %d closed: %s", inquiry.id, inquiry.state)
     only_chance = inquiry.campaign and inquiry.key == once_key(inquiry.campaign, inquiry.subject)
-    if only_chance and not any(message.claimed_at for message in case.messages):
+    untried = inquiry.state != "cancelled" and not any(row.claimed_at for row in case.messages)
+    if only_chance and untried:
         # Nobody could be asked, so the subject has not had its one turn: the next post reopens it.
         inquiries.change(db, inquiry.id, key=f"{inquiry.key}/{inquiry.id}")
