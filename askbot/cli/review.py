@@ -7,20 +7,25 @@ import typer
 
 from askbot.contracts.errors import InputError
 from askbot.contracts.time import iso
-from askbot.contracts.wording import count, excerpt
+from askbot.contracts.wording import excerpt
 
 from .common import DEFAULT_CONFIG, AsJson, ConfigFile, inert, print_json, say
 
 if TYPE_CHECKING:
     from askbot.bot import Bot
-    from askbot.desk.review import Queue, Verdict
+    from askbot.desk.deciding import Verdict
+    from askbot.desk.review import Queue
 
 commands = typer.Typer()
 review = typer.Typer(rich_markup_mode=None)
 commands.add_typer(review, name="review")
 
 Items = Annotated[
-    list[str] | None, typer.Argument(metavar="ITEM...", help="As listed: ask-12, answer-7.")
+    list[str] | None,
+    typer.Argument(
+        metavar="ITEM...",
+        help="As listed: ask-12@1f0c9a2b7d for the words shown, or ask-12 for any.",
+    ),
 ]
 Campaign = Annotated[str | None, typer.Option(help="Only this campaign's.")]
 Name = Annotated[str, typer.Argument(help="A campaign or an account. Default: all sending.")]
@@ -47,26 +52,35 @@ def list_held(
 def _print_queue(queue: "Queue") -> None:
     for ask in (*queue.asks, *queue.drafts):
         draft = ", a draft for you to send" if ask in queue.drafts else ""
-        say(f"{ask.item}  {ask.campaign} {ask.subject}: to {ask.name or 'everyone'}{draft}", "bold")
+        to = f"to {ask.name or 'everyone'}{draft}"
+        say(f"{ask.item}@{ask.seen}  {ask.campaign} {ask.subject}: {to}", "bold")
         say(f"  Why: {excerpt(ask.reason, 400)}")
         if ask.post:
             say(f"  They posted: {excerpt(ask.post.text, 200)}")
         say(f"  Question: {excerpt(ask.question, 4000)}")
+        _print_message("The whole message", ask.text)
         if ask.url:
             typer.echo(inert(f"  Send it at: {ask.url}"))  # unwrapped, so that it can be opened
         if ask.obstacle:
             say(f"  It would not go now: {ask.obstacle}", "yellow")
         say(f"  Goes stale at {iso(ask.expires_at)[:16]}Z\n", "dim")
     for held in queue.answers:
-        say(f"{held.item}  {held.campaign} {held.subject}: {excerpt(held.question, 200)}", "bold")
-        say(f"  {excerpt(held.answer.summary, 4000)}")
-        for statement in held.answer.statements:
-            say(f"  - {excerpt(statement.text, 4000)}", "dim")
+        about = f"{excerpt(held.question, 200)}{' (a correction)' * held.correction}"
+        say(f"{held.item}@{held.seen}  {held.campaign} {held.subject}: {about}", "bold")
+        _print_message("Summary", held.answer.summary)
+        for delivery in held.deliveries:
+            _print_message(f"To {delivery.place}", delivery.text)
         say()
     if queue.asks or queue.drafts or queue.answers:
         say("Decide with `askbot review approve|edit|reject|release|sent ITEM`.")
     else:
         say("Nothing is waiting for review.")
+
+
+def _print_message(heading: str, text: str) -> None:
+    say(f"  {heading}:")
+    for line in text.splitlines():
+        typer.echo(inert(f"    {line}"))
 
 
 def _add_decision(name: str, verdict: "Verdict", lists: tuple[str, ...], about: str) -> None:
@@ -92,7 +106,7 @@ def _add_decision(name: str, verdict: "Verdict", lists: tuple[str, ...], about: 
             named = items
             if not named:
                 queue = await bot.desk.review_queue(campaign)
-                named = [held.item for kind in lists for held in getattr(queue, kind)]
+                named = [f"{h.item}@{h.seen}" for kind in lists for h in getattr(queue, kind)]
             await _decide(bot, verdict, named)
 
         with_idle_bot(config or context.obj[0], work)
@@ -115,14 +129,15 @@ def edit(context: typer.Context, item: str, text: str, config: OwnConfig = None)
 async def _decide(
     bot: "Bot", verdict: "Verdict", items: list[str], text: str | None = None
 ) -> None:
-    from askbot.desk.review import DONE, Decision, decide
+    from askbot.desk.deciding import Decision
 
-    items = list(dict.fromkeys(items))
-    refusals = await decide(bot.desk, [Decision(verdict, item, text) for item in items])
-    if len(refusals) < len(items) or not items:
-        say(f"{DONE[verdict]}: {count(len(items) - len(refusals), 'item')}.")
-    if refusals:
-        raise InputError("\n  ".join(f"{item}: {why}" for item, why in refusals.items()))
+    named = (item.partition("@") for item in dict.fromkeys(items))
+    decisions = [Decision(verdict, item, text, seen or None) for item, _, seen in named]
+    outcomes = await bot.desk.decide(decisions)
+    for line in [one.said for one in outcomes if one.done] if items else ["Nothing was waiting."]:
+        say(line)
+    if refusals := [f"{one.item}: {one.said}" for one in outcomes if not one.done]:
+        raise InputError("\n  ".join(refusals))
 
 
 @commands.command()
@@ -140,7 +155,8 @@ def resume(name: Name = "", config: ConfigFile = DEFAULT_CONFIG) -> None:
     """Undo a pause."""
     from askbot.bot import with_idle_bot
 
-    with_idle_bot(config, lambda bot: bot.desk.resume(name))
-    say(
+    if not with_idle_bot(config, lambda bot: bot.desk.resume(name)):
+        return say(f"Nothing changed: {name or 'sending'} was not paused.")
+    return say(
         f"Resumed {name}." if name else "Resumed sending. Whatever was paused by name stays paused."
     )

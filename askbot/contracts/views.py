@@ -89,6 +89,7 @@ class ReplyView(Struct, frozen=True, kw_only=True):
     earlier: bool
     corrected: bool
     excluded: bool
+    attached: bool = False  # to this inquiry, by the operator
     withheld: Withheld | None = None
     referred: Mapping[str, str] = {}  # the ids and names of those whom it says to ask
 

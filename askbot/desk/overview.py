@@ -1,5 +1,6 @@
-"""How every campaign and account is doing, and the lists of inquiries and of stray replies."""
+"""How every campaign and account is doing, and the list of inquiries."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from msgspec import Struct
@@ -8,14 +9,14 @@ from askbot.config.settings import Campaign
 from askbot.contracts.answers import Answer
 from askbot.contracts.desk import spec_name
 from askbot.contracts.time import WEEK
-from askbot.contracts.views import ReplyView
-from askbot.ledger import Connection, accounts, listings, pauses, people, tallies, timers
+from askbot.ledger import Connection, accounts, listings, pauses, tallies, timers
+from askbot.ledger.listings import Filter as Filter
 from askbot.ledger.rows import Inquiry as Inquiry
 from askbot.ledger.tallies import Funnel, Tally
-from askbot.ledger.views import reply_view
 from askbot.loop.ask.gate import asks_left_today
 from askbot.loop.context import Loop
 
+from .review import hold_up
 from .status import Health, Lift, health, lifts
 
 Mode = Literal["manual", "mixed", "automatic"]
@@ -57,6 +58,13 @@ class Alerts(Struct, frozen=True):
 
     stopped: bool
     held: int
+    campaigns: dict[str, str]  # why each can send no ask now
+    accounts: dict[str, str | None]
+
+    def hold_up(self, campaign: str | None, accounts: Sequence[str]) -> str | None:
+        """Why an inquiry can send no ask now, if it cannot."""
+        causes = [self.accounts.get(account) for account in accounts]
+        return self.campaigns.get(campaign or "") or (causes[0] if causes and all(causes) else None)
 
 
 class Totals(Struct, frozen=True):
@@ -67,7 +75,13 @@ class Totals(Struct, frozen=True):
 
 
 def alerts(db: Connection, loop: Loop) -> Alerts:
-    return Alerts(pauses.EVERYTHING in pauses.names(db), listings.count_held(db, loop.clock()))
+    paused = pauses.names(db)
+    return Alerts(
+        pauses.EVERYTHING in paused,
+        listings.count_held(db, loop.clock()),
+        {name: "the campaign is paused" for name in paused if name},
+        {row.name: hold_up(db, loop, row.name, None) for row in accounts.everyone(db)},
+    )
 
 
 def mode_of(campaign: Campaign) -> Mode:
@@ -99,9 +113,10 @@ def campaign_reports(db: Connection, loop: Loop) -> list[CampaignReport]:
 
 
 def _subject(db: Connection, campaign: str, subject: str) -> SubjectSeries:
-    rows = listings.series(db, campaign, subject, POINTS)
-    answered = [row for row in rows if row.state in ("answered", "partial") and _says(row.answer)]
-    return SubjectSeries(subject, rows[0] if rows else None, answered[::-1])
+    latest = listings.series(db, campaign, subject, 1)
+    rows = listings.series(db, campaign, subject, POINTS, answered=True)
+    answered = [row for row in rows if _says(row.answer)]
+    return SubjectSeries(subject, latest[0] if latest else None, answered[::-1])
 
 
 def _says(answer: Answer | None) -> bool:
@@ -128,18 +143,11 @@ def totals(db: Connection, loop: Loop) -> Totals:
 
 
 def inquiry_page(
-    db: Connection, before: int | None, campaign: str | None, size: int = PAGE
+    db: Connection, wanted: Filter, before: int | None, size: int = PAGE
 ) -> tuple[list[tuple[Inquiry, Tally]], int | None]:
     """Newest first, and the `before` of the next page if there is one."""
-    rows = listings.inquiries_before(db, before, campaign, size + 1)
+    rows = listings.find_inquiries(db, wanted, before, size + 1)
     shown = rows[:size]
     counts = tallies.by_inquiry(db, shown[-1].id, shown[0].id) if shown else {}
     more = shown[-1].id if len(rows) > size else None
     return [(row, counts.get(row.id, Tally())) for row in shown], more
-
-
-def unmatched_page(db: Connection, before: int | None) -> tuple[list[ReplyView], int | None]:
-    rows = listings.unmatched_replies(db, before, PAGE + 1)
-    profiles = people.profiles(db, {row.who for row in rows})
-    more = rows[PAGE - 1].id if len(rows) > PAGE else None
-    return [reply_view(row, profiles) for row in rows[:PAGE]], more

@@ -4,6 +4,8 @@ from askbot.contracts.adapter import Batch
 from askbot.contracts.records import Who
 from askbot.loop.monitor.store import ingest
 
+from .correcting import Correcting
+from .deciding import Deciding
 from .operating import Operating
 from .personal import Personal
 from .requesting import Requesting
@@ -11,7 +13,7 @@ from .searching import Searching
 from .viewing import Viewing
 
 
-class DeskService(Requesting, Searching, Personal, Operating, Viewing):
+class DeskService(Requesting, Searching, Personal, Operating, Deciding, Correcting, Viewing):
     """`askbot.contracts.desk.Desk`, with what only the operator may do and see."""
 
     def for_member(self, who: Who) -> "DeskService":

@@ -111,9 +111,11 @@ def lifts(db: Connection, now: float) -> list[Lift]:
 
 
 def lift(campaign: str, chosen: Tally, random: Tally) -> Lift:
-    """A risk ratio, with half a reply added to each arm, and its interval on the log scale."""
-    if min(chosen.asks, random.asks) < FEWEST_CONTROLS:
+    """The ratio of the two rates, and its interval on the log scale."""
+    if min(chosen.asks, random.asks) < FEWEST_CONTROLS or not (chosen.replies and random.replies):
         return Lift(campaign, chosen, random)
-    (a, m), (b, n) = ((arm.replies + 0.5, arm.asks + 0.5) for arm in (chosen, random))
-    ratio, spread = (a / m) / (b / n), math.exp(Z * math.sqrt(1 / a - 1 / m + 1 / b - 1 / n))
+    ratio = (chosen.replies / chosen.asks) / (random.replies / random.asks)
+    # Half an ask more in the variance keeps the interval open when everyone has replied.
+    variance = sum(1 / arm.replies - 1 / (arm.asks + 0.5) for arm in (chosen, random))
+    spread = math.exp(Z * math.sqrt(variance))
     return Lift(campaign, chosen, random, ratio, (ratio / spread, ratio * spread))

@@ -1,16 +1,15 @@
 """What the operator may see."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Concatenate, ParamSpec, TypeVar
 
 from askbot.contracts.errors import InputError, no_such
-from askbot.contracts.views import ReplyView
 from askbot.ledger import Connection
 from askbot.ledger.rows import Inquiry
 from askbot.ledger.tallies import Tally
 from askbot.loop.context import Loop
 
-from . import overview, review, workbench
+from . import loose_replies, members, overview, review, workbench
 from .base import DeskBase
 
 P = ParamSpec("P")
@@ -31,20 +30,35 @@ class Viewing(DeskBase):
         return await self._read(overview.totals)
 
     async def inquiry_page(
-        self, before: int | None, campaign: str | None, size: int = overview.PAGE
+        self, wanted: overview.Filter, before: int | None = None, size: int = overview.PAGE
     ) -> tuple[list[tuple[Inquiry, Tally]], int | None]:
-        """An empty `campaign` lists requests, and None everything."""
-        self._check_campaign(campaign)
-        return await self._read(lambda db, _: overview.inquiry_page(db, before, campaign, size))
+        self._check_campaign(wanted.campaign)
+        return await self._read(lambda db, _: overview.inquiry_page(db, wanted, before, size))
 
-    async def unmatched_page(self, before: int | None) -> tuple[list[ReplyView], int | None]:
-        return await self._read(lambda db, _: overview.unmatched_page(db, before))
+    async def reply_page(
+        self, which: loose_replies.ReplyList, before: int | None = None
+    ) -> tuple[list[loose_replies.LooseReply], int | None]:
+        return await self._read(loose_replies.page, which, before)
+
+    async def correctable(self, inquiry: int) -> set[int]:
+        """The ids of an inquiry's replies that the operator may correct."""
+        case = await self._read(lambda db, _: self._case(db, inquiry))
+        return {r.id for r in case.replies if not loose_replies.bars_correcting(r, case.inquiry)}
+
+    async def member_page(self, words: str = "") -> tuple[list[members.Member], int]:
+        return await self._read(members.members, words)
+
+    async def knowledge_gaps(self) -> list[Inquiry]:
+        return await self._read(members.gaps)
 
     async def review_queue(
-        self, campaign: str | None = None, limit: int | None = None
+        self,
+        campaign: str | None = None,
+        limit: int | None = None,
+        edits: Mapping[str, str] | None = None,
     ) -> review.Queue:
         self._check_campaign(campaign)
-        return await self._read(review.queue, campaign, limit)
+        return await self._read(review.queue, campaign, limit, edits)
 
     async def matching_posts(self, campaign: str | None) -> list[workbench.Candidate]:
         self._check_operator()

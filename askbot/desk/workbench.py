@@ -23,8 +23,8 @@ from askbot.loop.inquiry.validation import check_question
 from askbot.loop.recommend.eligibility import barred
 from askbot.loop.recommend.pool import without_profiling
 
-from .operating import no_room
-from .review import hold_up
+from .deciding import no_room
+from .review import ask_digest, content_digest, hold_up
 
 STREAM = 30
 RECENT_POSTS = 5
@@ -57,11 +57,14 @@ class Portrait(Struct, frozen=True, kw_only=True):
     rhythm: list[int]  # their posts in each hour of their own day
     local_time: datetime
     asks_this_week: int
+    weekly_limit: int
+    topics: list[str]  # that they would like to be asked about
 
 
 class Composer(Struct, frozen=True, kw_only=True):
     inquiry: Inquiry
     earlier: AskView | None  # this inquiry's ask of them: proposed, sent or dropped
+    seen: str  # the digest of the message before any edit
     question: str
     text: str  # the whole message; empty if the question will not do
     length: int  # as the platform counts
@@ -72,7 +75,7 @@ class Composer(Struct, frozen=True, kw_only=True):
 
 
 async def stream(loop: Loop, campaign: str | None) -> list[Candidate]:
-    """The latest matching posts of one campaign, or of all."""
+    """The latest matching posts of one campaign, or of all. None is by someone who opted out."""
     campaigns, now = loop.settings.campaigns, loop.clock()
     names = [name for name in campaigns if campaign in (None, name)]
     topics = [(name, s) for name in names for s in campaigns[name].subjects]
@@ -81,6 +84,7 @@ async def stream(loop: Loop, campaign: str | None) -> list[Candidate]:
     for name in names:
         if theirs := [match for match in matches if match.campaign == name]:
             found += [portrait.candidate for portrait in await _assess(loop, name, theirs)]
+    found = [candidate for candidate in found if not candidate.stopped]
     return sorted(found, key=lambda candidate: -candidate.post.created_at)
 
 
@@ -131,6 +135,8 @@ async def _assess(
                         rhythm=_rhythm(theirs, gate.local_time(person)),
                         local_time=gate.local_time(person),
                         asks_this_week=standing.load(now, with_pending=False),
+                        weekly_limit=gate.weekly_limit(person.id),
+                        topics=[t for consent in standing.consents for t in consent.topics],
                     )
                 )
             return portraits
@@ -170,14 +176,17 @@ def composer(
         obstacle = barrier.reason if barrier else None
     else:
         obstacle = barred(loop, gate, inquiry, person, post)
-    worded, message, problem = inquiry.brief.question, None, None
+    worded, message, problem, seen = inquiry.brief.question, None, None, ""
     try:
         worded, message = (
             (proposed.question, proposed.message)
             if proposed
             else compose.compose(db, loop, inquiry, recipient)
         )
-        if question is not None:
+        seen = ask_digest(proposed) if proposed else content_digest(inquiry.id, message.plain)
+        if question is not None and proposed:
+            _, message = compose.reworded(db, loop, inquiry, proposed, check_question(question))
+        elif question is not None:
             recipient.question = check_question(question)
             _, message = compose.compose(db, loop, inquiry, recipient)
     except InputError as error:
@@ -186,6 +195,7 @@ def composer(
     return Composer(
         inquiry=inquiry,
         earlier=ask_view(earlier, {who: person}) if earlier else None,
+        seen=seen,
         question=worded,
         text=message.plain if message else "",
         length=account.adapter.measure(message) if message else 0,

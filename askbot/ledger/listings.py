@@ -1,19 +1,35 @@
-"""The lists that the operator looks through. Each reads one page of rows, by an index."""
+"""The lists that the operator looks through. Each reads one page of rows."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import Connection, func, select
 
-from askbot.contracts.views import LARGEST_ID
+from askbot.contracts.records import Who
+from askbot.contracts.views import LARGEST_ID, InquiryState
 
 from . import sql
 from .inquiries import latest
 from .posts import Match
 from .rows import Incoming, Inquiry, Outgoing
-from .schema import HELD, inquiries, matches, outbox, replies
+from .schema import HELD, consents, inquiries, matches, outbox, replies
+
+ReplyList = Literal["unmatched", "dismissed", "withheld"]
 
 _IN_REVIEW = inquiries.c.state == "review"
+_SEARCHED_AT_ONCE = 500
+
+
+class Filter(NamedTuple):
+    """Which inquiries to list. What is left out does not narrow the list."""
+
+    campaign: str | None = None  # the empty name stands for requests
+    words: str = ""  # all must be in the question, the subject or the answer
+    subject: str | None = None
+    states: tuple[InquiryState, ...] = ()
+    nobody_fitted: bool = False
+    since: float | None = None  # when it was opened
+    until: float | None = None
 
 
 def _for_the_operator(now: float, campaign: str | None) -> list[Any]:
@@ -44,23 +60,53 @@ def count_held(db: Connection, now: float, campaign: str | None = None) -> int:
     return (db.scalar(asks) or 0) + (db.scalar(answers) or 0)
 
 
-def series(db: Connection, campaign: str, subject: str, limit: int) -> list[Inquiry]:
-    """A subject's latest inquiries, newest first."""
+def series(
+    db: Connection, campaign: str, subject: str, limit: int, answered: bool = False
+) -> list[Inquiry]:
+    """A subject's latest inquiries, or its latest with a released answer, newest first."""
     query = inquiries.select().filter_by(campaign=campaign, subject=subject)
+    if answered:  # as an expression, to keep to the index on subjects
+        query = query.where(inquiries.c.state.concat("").in_(("answered", "partial")))
     newest_first = query.order_by(inquiries.c.opened_at.desc(), inquiries.c.id.desc())
     return sql.records(Inquiry, db.execute(newest_first.limit(limit)))
 
 
-def inquiries_before(
-    db: Connection, before: int | None, campaign: str | None, limit: int
-) -> list[Inquiry]:
-    """Newest first. The empty campaign stands for requests."""
-    where = [inquiries.c.state != "waiting"]
-    if before:
-        where.append(inquiries.c.id < before)
-    if campaign is not None:  # as an expression, so that rows are read in order of id
-        where.append(func.coalesce(inquiries.c.campaign, "") == campaign)
-    return latest(db, limit, *where)
+def find_inquiries(db: Connection, wanted: Filter, before: int | None, limit: int) -> list[Inquiry]:
+    """Newest first. Words are compared here, since SQL folds case only in ASCII on SQLite."""
+    where, words = _conditions(wanted), wanted.words.casefold().split()
+    batch = _SEARCHED_AT_ONCE if words else limit
+    found: list[Inquiry] = []
+    while len(found) < limit:
+        rows = latest(db, batch, *where, inquiries.c.id < (before or LARGEST_ID))
+        found += [row for row in rows if _holds(row, words)]
+        if len(rows) < batch:
+            break
+        before = rows[-1].id
+    return found[:limit]
+
+
+def _conditions(wanted: Filter) -> list[Any]:
+    """As expressions, so that rows are read in order of id and never sorted."""
+    where, state = [inquiries.c.state != "waiting"], inquiries.c.state.concat("")
+    if wanted.campaign is not None:
+        where.append(func.coalesce(inquiries.c.campaign, "") == wanted.campaign)
+    if wanted.subject is not None:
+        where.append(inquiries.c.subject == wanted.subject)
+    if wanted.states:
+        where.append(state.in_(wanted.states))
+    if wanted.nobody_fitted:
+        where.append(inquiries.c.nobody_fits.is_not(None))
+    if wanted.since is not None:
+        where.append(inquiries.c.opened_at >= wanted.since)
+    if wanted.until is not None:
+        where.append(inquiries.c.opened_at < wanted.until)
+    return where
+
+
+def _holds(row: Inquiry, words: list[str]) -> bool:
+    said = [row.answer.summary, *(s.text for s in row.answer.statements)] if row.answer else []
+    text = " ".join([f"#{row.id}", row.brief.question, row.subject, *said]).casefold()
+    return all(word in text for word in words)
 
 
 def latest_matches(
@@ -75,9 +121,23 @@ def latest_matches(
     return sorted(found, key=lambda match: -match.at)[:limit]
 
 
-def unmatched_replies(db: Connection, before: int | None, limit: int) -> list[Incoming]:
-    """What was said to the bot and belongs to no inquiry, newest first."""
-    query = replies.select().where(
-        replies.c.inquiry.is_(None), replies.c.id < (before or LARGEST_ID)
-    )
+def loose_replies(
+    db: Connection, which: ReplyList, before: int | None, limit: int
+) -> list[Incoming]:
+    """Newest first. An unmatched reply belongs to no inquiry; excluding one dismisses it."""
+    unmatched: list[Any] = [replies.c.inquiry.is_(None), replies.c.withheld.is_(None)]
+    where: list[Any] = {
+        "unmatched": [*unmatched, ~replies.c.excluded],
+        "dismissed": [*unmatched, replies.c.excluded],
+        "withheld": [replies.c.withheld.is_not(None)],
+    }[which]
+    query = replies.select().where(*where, replies.c.id < (before or LARGEST_ID))
     return sql.records(Incoming, db.execute(query.order_by(replies.c.id.desc()).limit(limit)))
+
+
+def known_members(db: Connection, since: float) -> set[Who]:
+    """Those who were asked since then, and those who have made a choice of their own."""
+    asked = select(outbox.c.who).where(outbox.c.purpose == "ask", outbox.c.claimed_at > since)
+    chose = dict(db.execute(select(consents.c.who, consents.c.forgotten)).all())
+    whos = {*db.scalars(asked.distinct()), *chose}
+    return {who for who in whos if who and not chose.get(who)}

@@ -82,6 +82,7 @@ class Brief(Struct, frozen=True, kw_only=True):
     delivered_to: tuple[str, ...] = ()  # the channels that people are told of
     confirm: bool = False  # the requester approves the first people
     summary: str | None = None  # the operator's wording of the answer
+    released: tuple[str, ...] = ()  # marks of the evidence that the operator last released
     place: Place | None = None
     channel: str = ""
     origin: str | None = None
@@ -219,6 +220,7 @@ class Incoming(Struct, frozen=True, kw_only=True):
     excluded: bool = False
     withheld: Withheld | None = None  # why only the operator may see it
     confirmed_at: float | None = None  # its author said that it answers this inquiry
+    attached: bool = False  # the operator put it with this inquiry
 
 
 class ConsentChange(Struct, frozen=True):

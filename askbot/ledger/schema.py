@@ -304,6 +304,7 @@ replies = Table(
     _required("excluded", Boolean),
     Column("withheld", Text),
     Column("confirmed_at", Double),
+    _required("attached", Boolean),
     UniqueConstraint("post_id", "account", "inquiry", name="replies_post"),
     _sparse("replies", "due_at"),
     _sparse("replies", "inquiry"),

@@ -102,6 +102,7 @@ def reply_view(reply: Incoming, profiles: Mapping[Who, Person]) -> ReplyView:
         earlier=reply.earlier,
         corrected=reply.corrected,
         excluded=reply.excluded,
+        attached=reply.attached,
         withheld=reply.withheld,
         referred={one: _name(Who(reply.account, one), profiles) for one in reply.referrals},
     )

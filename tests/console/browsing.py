@@ -35,7 +35,9 @@ async def text_of(client, address):
 
 
 async def submit(client, address, **fields):
-    """The status and the page that a form leads to."""
-    key = re.search(r'name="form_key" value="(\w+)"', await text_of(client, address))[1]
-    async with client.post(address, data={"form_key": key, **fields}) as response:
+    """The status and the page that a form leads to. It has the hidden fields of the page."""
+    found = re.findall(
+        r'type="hidden" name="(form_key|seen[\w-]*)" value="(\w*)"', await text_of(client, address)
+    )
+    async with client.post(address, data=dict(found) | fields) as response:
         return response.status, await response.text()

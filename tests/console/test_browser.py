@@ -69,6 +69,7 @@ async def test_mixed_mode(stage, chat, console, page):
     await stage.wait("5m")
     await page.clock.fast_forward(10_000)
     await shows(page.locator(".clock"), "12:07")  # it has refreshed, and kept the edit
+    await press(page, "Save edits")
     await press(card["Cy"], "Reject")
     await expect(card["Ann"].get_by_label("Question")).to_have_value("Ann, how was JFK?")
     await stage.wait()
@@ -76,7 +77,7 @@ async def test_mixed_mode(stage, chat, console, page):
 
     await page.get_by_label("Select all").check()
     await press(page, "Approve selected")
-    await shows(page.get_by_role("status"), "Approved: 2 items.")
+    await shows(page.get_by_role("status"), "Approved the ask to Bob.")
     await stage.wait()
     asks = {ask.to: ask for ask in chat.asks}
     assert set(asks) == {"ann", "bob"}

@@ -46,13 +46,19 @@ async def test_the_same_decisions_from_a_terminal(stage, chat, config):
     assert "Nothing is waiting" in run("review")
     at_the_airport(chat, "ann", "bob", "cy")
     await stage.wait("2m")
-    item = {ask["name"]: ask["item"] for ask in json.loads(run("review", "--json"))["asks"]}
-    assert f"{item['Ann']}  wait JFK: to Ann" in run("review")
+    asks = {ask["name"]: ask for ask in json.loads(run("review", "--json"))["asks"]}
+    item = {name: ask["item"] for name, ask in asks.items()}
+    as_listed = f"{item['Ann']}@{asks['Ann']['seen']}"
+    assert f"{as_listed}  wait JFK: to Ann" in run("review")
 
     run("review", "edit", item["Ann"], "Ann, how was JFK?")
+    with pytest.raises(InputError, match="ask to Ann has changed since you read it"):
+        run("review", "approve", as_listed)
     run("review", "-c", str(config), "reject", item["Cy"])
     run("pause")
-    assert "Approved: 2 items." in run("review", "approve", "--all", "--campaign", "wait")
+    assert "Approved the ask to Bob. It can't go now: all sending is stopped." in run(
+        "review", "approve", "--all", "--campaign", "wait"
+    )
     await stage.wait("10m")
     assert chat.asks == []
     run("resume")
@@ -63,7 +69,7 @@ async def test_the_same_decisions_from_a_terminal(stage, chat, config):
     for ask in chat.asks:
         chat.reply(ask, "20 minutes")
     await stage.wait("2m")
-    assert "Approved: 0 items." in run("review", "approve", "--all")
+    assert "Nothing was waiting." in run("review", "approve", "--all")
     run("review", "edit", "answer-1", "Twenty minutes.")
     run("review", "release", "answer-1", "-c", str(config))
     await stage.wait()
@@ -71,7 +77,7 @@ async def test_the_same_decisions_from_a_terminal(stage, chat, config):
 
     for arguments, cause in (
         (("review", "approve"), "name the items"),
-        (("review", "approve", item["Cy"]), "it is rejected"),
+        (("review", "approve", item["Cy"]), "the ask to Cy was dropped"),
         (("review", "release", "1"), "like ask-12 or answer-7"),
         (("pause", "wiat"), "Did you mean 'wait'"),
     ):

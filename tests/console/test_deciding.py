@@ -9,7 +9,7 @@ from askbot.contracts.errors import NotAllowed
 from askbot.contracts.messages import READ_PHRASE
 from askbot.contracts.records import Who
 from askbot.desk import overview, review, workbench
-from askbot.desk.review import Decision
+from askbot.desk.deciding import Decision
 from askbot.ledger import outbox, tallies
 from askbot.web.console.trends import trend
 from tests.console.browsing import MANUAL, delivering, submit, text_of
@@ -122,8 +122,10 @@ async def test_drafts_and_no_profiling_where_the_platform_says_so(stage, console
 
 async def test_a_withheld_answer_reaches_nobody(stage, chat):
     await stage.start(delivering(review=["answer"]))
-    await answered(stage, chat, "20 minutes", "20 minutes")
-    assert await review.decide(stage.desk, [Decision("reject", "answer-1")]) == {}
+    await answered(stage, chat, "10 minutes", "30 minutes")  # each is told their own figure
+    assert "20 minutes" in (await stage.inquiry()).answer.summary
+    (outcome,) = await stage.desk.decide([Decision("reject", "answer-1")])
+    assert outcome.said == "Withheld the answer to “How long was the wait at JFK?”."
     await stage.wait("5m")
     assert len(chat.sent_as("thanks")) == 2
     assert not [message for message in chat.sent if "20 minutes" in message.plain]
@@ -135,9 +137,9 @@ async def test_an_answer_that_changed_unseen_is_not_released(stage, chat):
     (seen,) = (await held(stage)).answers
     chat.reply(chat.asks[2], "50 minutes")
     await stage.wait("2m")
-    refusals = await review.decide(stage.desk, [Decision("approve", seen.item, None, seen.seen)])
+    (outcome,) = await stage.desk.decide([Decision("approve", seen.item, None, seen.seen)])
     await stage.wait()
-    assert "has changed" in refusals[seen.item]
+    assert "has changed" in outcome.said
     assert chat.sent_as("answer") == []
 
 

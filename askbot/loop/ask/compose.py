@@ -107,6 +107,15 @@ def reword(
     db: Connection, loop: Loop, inquiry: Inquiry, row: Outgoing, question: str | None = None
 ) -> Message:
     """Write a message again: with the operator's question, or the inquiry's as it now is."""
+    question, message = reworded(db, loop, inquiry, row, question)
+    outbox.change(db, row.id, message=message, question=question, topic=inquiry.topic)
+    return message
+
+
+def reworded(
+    db: Connection, loop: Loop, inquiry: Inquiry, row: Outgoing, question: str | None
+) -> tuple[str, Message]:
+    """The question and the message that `reword` would store."""
     recipient = Recipient(
         account=row.account,
         person=profile(db, row.who) if row.who else Person(""),
@@ -117,9 +126,7 @@ def reword(
     )
     parts = _question(loop, inquiry, recipient)
     wording = _wording(loop, inquiry, recipient, parts, _background(db, loop, inquiry, recipient))
-    message = write_ask(row.message, wording, loop.accounts[row.account].fits)
-    outbox.change(db, row.id, message=message, question=plain(parts), topic=inquiry.topic)
-    return message
+    return plain(parts), write_ask(row.message, wording, loop.accounts[row.account].fits)
 
 
 def call(db: Connection, loop: Loop, inquiry: Inquiry, channel: str) -> None:

@@ -109,6 +109,8 @@ def _mend_ask(db: Connection, loop: Loop, ask_id: int, post: Post | None, edited
     if edited:
         if post and post.text[:200] in ask.question:  # a campaign's question quotes it
             compose.reword(db, loop, inquiry, ask)
+            if inquiry.campaign and compose.needs_approval(loop, inquiry):  # of the new words
+                outbox.change(db, ask.id, state="proposed", due_at=None)
     elif ask.about and post:  # the post is the whole reason for asking
         note = "their post could not be confirmed"
         outbox.change(db, ask.id, due_at=min(loop.clock() + MINUTE, ask.expires_at), note=note)

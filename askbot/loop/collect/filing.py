@@ -97,6 +97,7 @@ def file(db: Connection, loop: Loop, reply: Incoming, target: Target, heard: Und
             late=reply.late if reply.reading else closed,
             referrals=() if doubt else _referred(db, reply, heard),
             withheld=None,
+            corrected=False,
         )
         inquiries.wake(db, inquiry.id, loop.clock())
     if doubt:
@@ -165,7 +166,11 @@ def _doubt(db: Connection, reply: Incoming, target: Target, heard: Understood) -
         return "own question"
     if _is_late(reply, target):
         return "late"
-    return "unsure" if intent == "unsure" or _IN_CONFIDENCE.search(heard.text) else None
+    return "unsure" if intent == "unsure" or in_confidence(heard.text) else None
+
+
+def in_confidence(text: str) -> bool:
+    return bool(_IN_CONFIDENCE.search(text))
 
 
 def _is_late(reply: Incoming, target: Target) -> bool:

@@ -39,7 +39,7 @@ async def collect(loop: Loop, reply_id: int) -> None:
     if loaded is None:
         return
     reply, target, order = loaded
-    heard = Understood("chatter", reply.post.text) if order else await _read(loop, reply, target)
+    heard = Understood("chatter", reply.post.text) if order else await read(loop, reply, target)
     if order or heard.intent == "stop":
         # A profile links a person to their other identities. A stop is stored with or without.
         with suppress(PlatformError):
@@ -51,14 +51,14 @@ async def collect(loop: Loop, reply_id: int) -> None:
         await loop.ledger.scrub()
 
 
-async def _read(loop: Loop, reply: Incoming, target: Target) -> Understood:
+async def read(loop: Loop, reply: Incoming, target: Target) -> Understood:
     """If the answer kind fails, a stop is still heard. Anything else is read again later."""
     text, asked = reply.post.text, target.ask.message.plain if target.ask else ""
     if target.case is None or (reply.who == target.case.inquiry.requester and not reply.earlier):
         return Understood(await loop.compute(lambda: classify(text, reader=loop.reader)), text)
     inquiry = target.case.inquiry
 
-    def read() -> Understood:
+    def in_context() -> Understood:
         kind, question = loop.kind(inquiry), inquiry.question
         if inquiry.brief.recheck and target.ask and target.ask.why == "answered":
             question = replace(question, text="Is your answer still right?")
@@ -68,7 +68,7 @@ async def _read(loop: Loop, reply: Incoming, target: Target) -> Understood:
         return filing.in_context(heard, reply, target, kind, loop.reader)
 
     try:
-        return await loop.compute(read, inquiry.brief.answer)
+        return await loop.compute(in_context, inquiry.brief.answer)
     except Exception:
         if (
             is_stop_phrase(text)

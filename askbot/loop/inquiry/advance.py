@@ -18,6 +18,7 @@ from askbot.loop.synthesize import report
 from askbot.loop.synthesize.acknowledge import acknowledge
 from askbot.loop.synthesize.combine import Progress, synthesize
 from askbot.loop.synthesize.deliver import deliver
+from askbot.loop.synthesize.release import needs_release
 
 from . import earlier, lifecycle, nobody_fits, requests
 from .campaigns import once_key
@@ -92,7 +93,7 @@ async def _decide(loop: Loop, case: Case, progress: Progress) -> Update:
     enough = progress.replies >= inquiry.brief.want or progress.settled
     enough = enough or bool(inquiry.helpful and progress.replies)
     if inquiry.state not in UNDER_WAY:
-        return Update({"due_at": None}, _after_late_news(inquiry, progress, enough))
+        return Update({"due_at": None}, _after_late_news(case, progress, enough))
     if inquiry.state != "open" and any(ask.claimed_at for ask in case.asks):
         # A restored ledger has learned from the platform that the request went out.
         return Update({"deadline": now + inquiry.brief.within, "hold_until": None}, Move.START)
@@ -190,12 +191,13 @@ def _ending(inquiry: Inquiry, progress: Progress, enough: bool) -> Move:
     return Move.ANSWER if enough or inquiry.state == "offered" else Move.FALL_SHORT
 
 
-def _after_late_news(inquiry: Inquiry, progress: Progress, enough: bool) -> Move | None:
+def _after_late_news(case: Case, progress: Progress, enough: bool) -> Move | None:
     """A closed inquiry's state follows its evidence, as replies come, go or are corrected."""
+    inquiry = case.inquiry
     grown = len(progress.voices) - (inquiry.answer.voices if inquiry.answer else 0)
     if not progress.voices:
         move = Move.GIVE_UP
-    elif "answer" in inquiry.brief.review and (grown > 0 or inquiry.state == "review"):
+    elif needs_release(case, progress.answer):
         move = Move.HOLD
     elif enough or (inquiry.state == "answered" and grown >= 0):
         move = Move.ANSWER

@@ -8,8 +8,10 @@ from msgspec.structs import replace
 from askbot.contracts.answers import Answer, AnswerKind, Reply, Voice
 from askbot.contracts.time import say_age
 from askbot.ledger.inquiries import Case
-from askbot.ledger.rows import REMOVED
+from askbot.ledger.rows import REMOVED, Incoming
 from askbot.reading import voices
+
+from .release import rewritten
 
 FEWEST_TO_SETTLE = 3
 
@@ -29,6 +31,17 @@ class Progress:
         return {cite for voice in self.voices for cite in voice.cites}
 
 
+def _is_shared(reply: Incoming) -> bool:
+    """Of a withheld reply, only a value that the operator gave it counts."""
+    return reply.withheld is None or (reply.corrected and reply.withheld != "private")
+
+
+def _may_quote(reply: Incoming, kind: AnswerKind) -> bool:
+    """Where the operator gave or placed a value, its author never offered the words around it."""
+    by_hand = (reply.corrected or reply.attached) and not kind.in_words
+    return reply.text != REMOVED and not by_hand
+
+
 def synthesize(case: Case, kind: AnswerKind, humans: dict[str, str]) -> Progress:
     """`humans` maps linked identities to one name, so that one person is one voice."""
     question = case.inquiry.question
@@ -38,14 +51,14 @@ def synthesize(case: Case, kind: AnswerKind, humans: dict[str, str]) -> Progress
                 id=str(reply.id),
                 author=humans.get(str(reply.who), str(reply.who)),
                 at=reply.at,
-                text="" if reply.text == REMOVED else reply.text,
+                text=reply.text if _may_quote(reply, kind) else "",
                 intent=reply.intent,
                 reading=reply.reading,
                 volunteer=reply.ask is None and not reply.earlier,
                 earlier=reply.earlier,
             )
             for reply in case.replies
-            if reply.intent and not (reply.excluded or reply.withheld)
+            if reply.intent and not reply.excluded and _is_shared(reply)
         ],
         question,
         kind,
@@ -59,7 +72,7 @@ def synthesize(case: Case, kind: AnswerKind, humans: dict[str, str]) -> Progress
             answer, caveats=(*answer.caveats, f"This earlier answer was written {age}.")
         )
     if summary := case.inquiry.brief.summary:
-        answer = replace(answer, summary=summary)
+        answer = rewritten(answer, summary, kind.in_words)
     said = {
         v.author: "" if kind.in_words else kind.say(v.reading.value, v.reading.unit) for v in heard
     }

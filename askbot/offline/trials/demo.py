@@ -10,7 +10,7 @@ from askbot.admin.starters import starter_settings
 from askbot.bot import Bot
 from askbot.config.settings import Settings
 from askbot.contracts.time import DAY, HOUR, MINUTE, WEEK, SimulatedClock
-from askbot.desk import review
+from askbot.desk.deciding import Decision
 
 from .simulation import START
 
@@ -51,8 +51,8 @@ async def started(seed: int, progress: Callable[[float], None] = lambda done: No
         await bot.simulation.run_until(START + WARM_UP * percent / 100)
         # One subject's asks are approved, so that an answer is waiting for review as well.
         held = await bot.desk.review_queue()
-        approvals = [review.Decision("approve", a.item) for a in held.asks if a.subject == "Kafka"]
-        await review.decide(bot.desk, approvals)
+        approvals = [Decision("approve", a.item) for a in held.asks if a.subject == "Kafka"]
+        await bot.desk.decide(approvals)
         progress(percent / 100)
         await asyncio.sleep(0)  # lets Ctrl-C through
     return bot

@@ -6,13 +6,15 @@ from askbot.config.plugins import kind_named
 from askbot.contracts.desk import Request, spec_name
 from askbot.contracts.errors import InputError, NotAllowed
 from askbot.contracts.records import Who
-from askbot.contracts.time import given_span
-from askbot.contracts.wording import count
-from askbot.desk import review
+from askbot.contracts.time import MINUTE, given_span, say_span
+from askbot.contracts.wording import sentence
+from askbot.desk.deciding import Decision, Verdict
 from askbot.desk.service import DeskService
 
 from .forms import Form
 from .pages import selection
+
+SHORTEST_WAIT = MINUTE
 
 
 class Done(NamedTuple):
@@ -22,67 +24,85 @@ class Done(NamedTuple):
 
 async def act(desk: DeskService, address: Form, form: Form) -> Done:
     action, _, target = form["do"].partition(":")
+    reply = form.number("reply") or 0
     match action:
-        case "pause":
-            await desk.pause(target)
-            return Done(f"Paused {target}." if target else "")
-        case "resume":
-            await desk.resume(target)
-            return Done(f"Resumed {target or 'sending'}.")
+        case "pause" | "resume":
+            return Done(await _switch(desk, target, on=action == "resume"))
         case "approve" | "edit" | "reject" | "sent":
             return await _decide(desk, action, [target] if target else form.all("item"), form)
         case "open":
             await desk.open_inquiry(address["campaign"], address["subject"])
-            return Done("Opened an inquiry.")
+            return Done(f"Opened an inquiry on {address['subject'] or address['campaign']}.")
         case "send":
             return await _send(desk, address, form)
         case "correct":
-            await desk.correct(form.number("reply") or 0, form["value"].strip())
-            return Done("Corrected. The answer is worked out again.")
+            return Done(await desk.correct(reply, form["value"].strip()))
+        case "undo":
+            return Done(await desk.undo_correction(reply))
         case "exclude" | "include":
-            await desk.exclude(form.number("reply") or 0, action == "exclude")
-            return Done(f"{action.title()}d. The answer is worked out again.")
+            return Done(await desk.exclude(reply, action == "exclude"))
+        case "attach":
+            if (inquiry := form.number("to")) is None:
+                raise InputError("nothing was done: choose the inquiry that it answers")
+            return Done(await desk.attach(reply, inquiry, form["seen"]))
+        case "detach":
+            return Done(await desk.detach(reply))
+        case "dismiss" | "restore":
+            return Done(await desk.dismiss(reply, action == "dismiss"))
+        case "stop":
+            return Done(await desk.treat_as_stop(reply))
         case "cancel":
-            await desk.cancel(address.number("inquiry") or 0)
-            return Done("Cancelled. Nobody else will be asked.")
+            if not await desk.cancel(address.number("inquiry") or 0):
+                raise NotAllowed("Nothing was done: this inquiry had closed already.")
+            return Done("Cancelled the inquiry. Nobody else will be asked.")
         case "request":
             return Done("", f"/inquiries/{await desk.request(_request(desk, form))}")
     raise InputError("that button does nothing; reload the page")
 
 
-async def _decide(desk: DeskService, verdict: review.Verdict, items: list[str], form: Form) -> Done:
-    """Edits to the page's other items are saved too, so that nothing typed is lost."""
+async def _switch(desk: DeskService, name: str, on: bool) -> str:
+    changed = await (desk.resume(name) if on else desk.pause(name))
+    if not name:
+        state = "sending is on" if on else "all sending is stopped"
+        return sentence(state if changed else f"nothing changed: {state} already")
+    if not changed:
+        return f"Nothing changed: {name} was {'not paused' if on else 'paused already'}."
+    still_stopped = " All sending is still stopped." * (on and (await desk.alerts()).stopped)
+    return f"{'Resumed' if on else 'Paused'} {name}.{still_stopped}"
 
-    def decision(verdict: review.Verdict, item: str) -> review.Decision:
-        return review.Decision(verdict, item, form.edited(item), form[f"seen-{item}"] or None)
 
-    edits = [i for i in form.all("shown") if form.edited(i) is not None]
-    decided = edits if verdict == "edit" else list(dict.fromkeys(items))
-    saved = [decision("edit", item) for item in edits if item not in decided]
-    refusals = await review.decide(desk, [*saved, *(decision(verdict, item) for item in decided)])
-    if not decided:
+async def _decide(desk: DeskService, verdict: Verdict, items: list[str], form: Form) -> Done:
+    """A form with no digest names no content, so the empty one is sent, and matches nothing."""
+    items = list(form.edits() if verdict == "edit" else dict.fromkeys(items))
+    if not items:
         raise InputError("nothing was changed" if verdict == "edit" else "nothing was selected")
-    done = len(set(decided) - set(refusals))
-    message = f"{review.DONE[verdict]}: {count(done, 'item')}." if done else ""
-    if refusals:
-        why = " ".join(f"{item}: {reason.rstrip('.')}." for item, reason in refusals.items())
-        raise NotAllowed(f"{message} {why}".strip())
-    return Done(message)
+    outcomes = await desk.decide(
+        [Decision(verdict, item, form.edited(item), form[f"seen-{item}"]) for item in items]
+    )
+    said = " ".join(outcome.said for outcome in sorted(outcomes, key=lambda one: one.done))
+    if not all(outcome.done for outcome in outcomes):
+        raise NotAllowed(said)
+    return Done(said)
 
 
 async def _send(desk: DeskService, address: Form, form: Form) -> Done:
     portrait = await desk.portrait(selection(address))
     question = form.edited("question")
     if portrait is None:
-        raise NotAllowed("That post has been deleted, or no longer matches.")
+        raise NotAllowed("Nothing was sent: that post has been deleted, or no longer matches.")
     person, post = portrait.candidate.person, portrait.candidate.post
     ready = await desk.composer(portrait.candidate)
     if ready is None or ready.inquiry.id != form.number("inquiry"):
-        raise NotAllowed("That inquiry has closed, so nothing was sent.")
+        raise NotAllowed(f"Nothing was sent to {person.label}: that inquiry has closed.")
     if ready.obstacle:
         raise NotAllowed(f"{person.label} can't be asked right now: {ready.obstacle}.")
+    if form["seen"] != ready.seen:
+        raise NotAllowed(
+            f"The ask to {person.label} has changed since you read it, so nothing was sent. "
+            "Please read it again."
+        )
     if ready.earlier and ready.earlier.state == "proposed":  # keeps the strategy's reason
-        await desk.approve(ready.earlier.id, question)
+        await desk.approve(ready.earlier.id, question, ready.seen)
     else:
         await desk.ask(ready.inquiry.id, Who(portrait.account, person.id), post.id, question)
     if ready.as_draft:
@@ -93,6 +113,10 @@ async def _send(desk: DeskService, address: Form, form: Form) -> Done:
 def _request(desk: DeskService, form: Form) -> Request:
     defaults = desk.settings.requests
     within = given_span(form["within"], "within") if form["within"].strip() else None
+    if within is not None and within < SHORTEST_WAIT:
+        raise InputError(
+            f"nobody can reply within {say_span(within)}; allow {say_span(SHORTEST_WAIT)} or more"
+        )
     choices = [line.strip() for line in form["choices"].splitlines() if line.strip()]
     if not (form["key"] and form.all("accounts")):
         raise InputError("choose at least one account to ask on")

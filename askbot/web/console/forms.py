@@ -38,3 +38,8 @@ class Form:
         """A field's text, if it differs from what the page showed, which is in `was-NAME`."""
         text = self[name].strip()
         return text if name in self and text != self[f"was-{name}"].strip() else None
+
+    def edits(self) -> dict[str, str]:
+        """Every field that was edited."""
+        found = {name: self.edited(name) for name in self._values if f"was-{name}" in self}
+        return {name: text for name, text in found.items() if text is not None}

@@ -9,6 +9,7 @@ from askbot.config.settings import MAX_QUESTION
 from askbot.contracts.desk import spec_name
 from askbot.contracts.errors import NotAllowed
 from askbot.desk import workbench as bench
+from askbot.desk.overview import Filter
 from askbot.desk.service import DeskService
 
 from .forms import Form
@@ -27,7 +28,7 @@ class NotFound(NotAllowed):
 
 
 async def overview(desk: DeskService, address: Form, typed: Form) -> Values:
-    requests, _ = await desk.inquiry_page(None, "", LATEST_REQUESTS)
+    requests, _ = await desk.inquiry_page(Filter(campaign=""), size=LATEST_REQUESTS)
     return {
         "campaigns": await desk.campaign_reports(),
         "accounts": await desk.account_reports(),
@@ -64,7 +65,7 @@ async def review(desk: DeskService, address: Form, typed: Form) -> Values:
 
 async def inquiries(desk: DeskService, address: Form, typed: Form) -> Values:
     only = "" if "requests" in address else address["only"] or None
-    rows, more = await desk.inquiry_page(address.number("before"), only)
+    rows, more = await desk.inquiry_page(Filter(only), address.number("before"))
     return {"only": only, "rows": rows, "more": more}
 
 
@@ -76,8 +77,8 @@ async def inquiry(desk: DeskService, address: Form, typed: Form) -> Values:
 
 
 async def unmatched(desk: DeskService, address: Form, typed: Form) -> Values:
-    replies, more = await desk.unmatched_page(address.number("before"))
-    return {"replies": replies, "more": more}
+    replies, more = await desk.reply_page("unmatched", address.number("before"))
+    return {"replies": [loose.reply for loose in replies], "more": more}
 
 
 async def ask(desk: DeskService, address: Form, typed: Form) -> Values:

@@ -100,6 +100,8 @@ def _withheld_replies() -> None:
     op.execute("UPDATE replies SET intent = 'chatter' WHERE intent = 'abuse'")
     op.add_column("replies", Column("withheld", Text))
     op.add_column("replies", Column("confirmed_at", Double))
+    attached = Column("attached", Boolean, nullable=False, server_default=text("false"))
+    op.add_column("replies", attached)
 
 
 def _routing() -> None:
