@@ -163,6 +163,7 @@ async def test_its_author_alone_is_asked_if_an_old_answer_is_still_right(stage, 
     await stage.wait("3m")
     assert (await stage.inquiry()).state == "answered"
     assert HOW in card(slack).plain and says in card(slack).plain
+    assert "Is it still right?" in card(slack).plain
     (found,) = await stage.desk.search(QUESTION)
     assert [answer.text for answer in found.answers] == [HOW, says]
 

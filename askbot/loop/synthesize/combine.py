@@ -66,6 +66,9 @@ def synthesize(case: Case, kind: AnswerKind, humans: dict[str, str]) -> Progress
     fresh = [voice for voice in heard if not voice.earlier]
     settled = len(fresh) >= FEWEST_TO_SETTLE and kind.settled(fresh, question)
     answer = kind.combine(heard, question)
+    if fresh and case.inquiry.brief.recheck:
+        caveat = 'The earlier answer comes first, then the reply to "Is it still right?"'
+        answer = replace(answer, caveats=(*answer.caveats, caveat))
     if heard and not fresh and not case.inquiry.brief.place:  # a card dates each statement itself
         age = say_age(case.inquiry.opened_at - max(voice.at for voice in heard))
         answer = replace(
