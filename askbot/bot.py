@@ -3,7 +3,8 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable, Sequence
-from contextlib import AsyncExitStack, aclosing
+from contextlib import AsyncExitStack, aclosing, suppress
+from inspect import isawaitable
 from pathlib import Path
 from typing import Any, Self, TypeVar
 from uuid import uuid4
@@ -12,11 +13,11 @@ from askbot.config.loading import load_settings
 from askbot.config.settings import Settings
 from askbot.contracts.answers import Answer
 from askbot.contracts.desk import OPERATOR, Request
-from askbot.contracts.errors import AskbotError
+from askbot.contracts.errors import AskbotError, NotAllowed
 from askbot.contracts.messages import Message
 from askbot.contracts.model import ResponseModel
 from askbot.contracts.time import SimulatedClock, given_span
-from askbot.contracts.views import UNDER_WAY, InquiryView
+from askbot.contracts.views import UNDER_WAY, InquiryView, QuestionBack
 from askbot.desk.service import DeskService
 from askbot.ledger import Ledger
 from askbot.loop.context import Loop
@@ -27,6 +28,11 @@ from askbot.runners.simulated import SimulatedRunner, run_now
 from askbot.wiring import wire
 
 T = TypeVar("T")
+
+NO_RESPONSE = (
+    "I can't add anything, sorry. Please answer as best you can, and say what you assumed."
+)
+"""What a question back gets when nobody is there to respond, so that it never meets silence."""
 
 
 class Bot:
@@ -117,6 +123,8 @@ class Bot:
         self,
         question: str,
         *,
+        context: str = "",
+        people: Sequence[str] = (),
         accounts: Sequence[str] | None = None,
         answer: Any = None,
         choices: Sequence[str] = (),
@@ -126,13 +134,21 @@ class Bot:
         strategy: Any = None,
         look_first: bool = True,
         watch: Callable[[InquiryView], None] = lambda view: None,
+        on_question: Callable[
+            [QuestionBack], str | Awaitable[str | None] | None
+        ] = lambda question: NO_RESPONSE,
     ) -> InquiryView:
-        """As `ask`, with who was asked and what each said. `watch` sees it as it goes."""
+        """As `ask`, with who was asked and what each said. `watch` sees it as it goes.
+
+        `on_question` gets each question back, and gives the response, or None to give none.
+        """
         if not self._running:
             raise AskbotError("the bot is not running; use it inside `async with`")
         request = Request(
             key=uuid4().hex,
             question=question,
+            context=context,
+            people=await self.desk.identify([people] if isinstance(people, str) else people),
             accounts=accounts,
             answer=answer,
             choices=choices,
@@ -143,18 +159,37 @@ class Bot:
             look_first=look_first,
         )
         inquiry = await self.desk.request(request)
+        responses: dict[int, asyncio.Task[None]] = {}
         try:
             while (view := await self.desk.inquiry(inquiry)).state in UNDER_WAY:
                 watch(view)
+                for back in view.questions_back:
+                    if back.id not in responses:
+                        responding = self._respond(inquiry, back, on_question)
+                        responses[back.id] = asyncio.create_task(responding)
+                    elif responses[back.id].done():
+                        responses[back.id].result()  # raises whatever `on_question` did
                 if self.simulation:
+                    await asyncio.sleep(0)
                     await self.simulation.run_until(self.loop.clock() + view.within / 100)
                 else:
                     await asyncio.sleep(0.2)
         except asyncio.CancelledError:  # nobody is waiting any more, so nobody else is asked
             await self.desk.cancel(inquiry)
             raise
+        finally:
+            for task in responses.values():
+                task.cancel()
         watch(view)
         return view
+
+    async def _respond(
+        self, inquiry: int, question: QuestionBack, on_question: Callable[[QuestionBack], Any]
+    ) -> None:
+        text = on_question(question)
+        if text := await text if isawaitable(text) else text:
+            with suppress(NotAllowed):  # they have answered in the meantime
+                await self.desk.respond(inquiry, text, question.id)
 
 
 def with_idle_bot(path: str | Path, work: Callable[[Bot], Awaitable[T]]) -> T:

@@ -8,7 +8,19 @@ import typer
 
 from askbot.contracts.errors import AskbotError, InputError
 
-from . import archives, bot, ledger, models, replies, review, routing, search, trials, workers
+from . import (
+    archives,
+    bot,
+    ledger,
+    models,
+    programs,
+    replies,
+    review,
+    routing,
+    search,
+    trials,
+    workers,
+)
 from .common import inert, prepare_output
 
 app = typer.Typer(
@@ -18,7 +30,19 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,  # they print local variables, which may hold secrets
 )
-for module in (trials, bot, review, ledger, workers, archives, models, routing, search, replies):
+for module in (
+    trials,
+    bot,
+    review,
+    ledger,
+    programs,
+    workers,
+    archives,
+    models,
+    routing,
+    search,
+    replies,
+):
     app.add_typer(module.commands)
 
 

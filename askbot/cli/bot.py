@@ -63,6 +63,10 @@ def run(
 @commands.command()
 def ask(
     question: str,
+    context: Annotated[str, typer.Option(help="Shown under the question.")] = "",
+    people: Annotated[
+        list[str] | None, typer.Option("--people", "--person", help="Handles or ids, asked first.")
+    ] = None,
     accounts: Annotated[
         list[str] | None, typer.Option("--accounts", "--account", help="Where to look for people.")
     ] = None,
@@ -80,10 +84,12 @@ def ask(
     config: ConfigFile = DEFAULT_CONFIG,
     as_json: AsJson = False,
 ) -> None:
-    """Ask one question, and wait for the answer."""
+    """Ask one question, and wait for the answer. Type your response to any question back."""
     from .serving import ask_once, until_stopped
 
     options = {
+        "context": context,
+        "people": [name for given in people or () for name in given.split(",")],
         "accounts": [name for given in accounts or () for name in given.split(",")] or None,
         "answer": answer,
         "choices": choices or (),

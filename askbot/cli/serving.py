@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import logging
+import os
 import signal
 import sys
 import time
@@ -12,12 +13,13 @@ from pathlib import Path
 from typing import Any
 
 from askbot.admin import status
-from askbot.bot import Bot
+from askbot.bot import NO_RESPONSE, Bot
 from askbot.config.loading import load_settings
-from askbot.config.settings import Settings
+from askbot.config.settings import MAX_QUESTION, Settings
 from askbot.contracts.messages import Message
+from askbot.contracts.threads import off_loop
 from askbot.contracts.time import SimulatedClock
-from askbot.contracts.views import InquiryView
+from askbot.contracts.views import InquiryView, QuestionBack
 from askbot.contracts.wording import count
 from askbot.offline.model_option import with_model
 from askbot.offline.trials import demo
@@ -27,6 +29,8 @@ from .common import InertFormatter, inert, print_json, progress, say
 from .inquiries import print_answer, print_exchange
 
 log = logging.getLogger("askbot")
+
+_PROMPT = asyncio.Lock()  # one question back at a time
 
 
 def until_stopped(work: Coroutine[Any, Any, None]) -> None:
@@ -134,7 +138,13 @@ async def ask_once(
                 print(inert(line), file=sys.stderr)
 
     async with bot:
-        view = await bot.inquire(question, strategy=chosen, watch=narrate, **options)
+        view = await bot.inquire(
+            question,
+            strategy=chosen,
+            watch=narrate,
+            on_question=(lambda _: NO_RESPONSE) if clock else _typed_response,
+            **options,
+        )
     if as_json:
         print_json(
             {"value": view.answer and view.answer.value, "answer": view.answer, "inquiry": view}
@@ -144,6 +154,14 @@ async def ask_once(
         say("On the mock platform, so the people and the time are simulated.\n", "dim")
     print_exchange(view)
     print_answer(view)
+
+
+async def _typed_response(question: QuestionBack) -> str:
+    """A line from standard input. It is read in a thread that cannot delay an exit."""
+    async with _PROMPT:
+        print(inert(f"{question.name} asks: {question.text}\nYour response:"), file=sys.stderr)
+        line = await off_loop(lambda: os.read(0, 4096))
+    return line.decode(errors="replace").strip()[:MAX_QUESTION] or NO_RESPONSE
 
 
 def _clock_for_the_mock(settings: Settings, within: float) -> SimulatedClock | None:

@@ -138,6 +138,12 @@ def regex_options() -> Any:
     return options
 
 
+def _web_address(url: SecretStr) -> SecretStr:
+    if not url.get_secret_value().startswith(("http://", "https://")):
+        raise ValueError("a webhook starts with https:// or http://")
+    return url
+
+
 class Delivery(Options):
     account: str | None = None
     channel: str | None = None
@@ -145,8 +151,8 @@ class Delivery(Options):
 
     @model_validator(mode="after")
     def _one_destination(self) -> Self:
-        if self.webhook and not self.webhook.get_secret_value().startswith(("http://", "https://")):
-            raise ValueError("a webhook starts with https:// or http://")
+        if self.webhook:
+            _web_address(self.webhook)
         if bool(self.account) != bool(self.channel) or bool(self.account) == bool(self.webhook):
             raise ValueError("give either an account and a channel, or a webhook")
         return self
@@ -231,6 +237,18 @@ class Search(Options):
         return {**(self.model_extra or {}), "name": self.encoder} if named else self.encoder
 
 
+class ProgramSettings(Options):
+    """The secrets of the program whose key has this name."""
+
+    webhooks: Annotated[tuple[SecretStr, ...], BeforeValidator(_listed)]
+    webhook_secret: SecretStr = Field(min_length=16)
+
+    @field_validator("webhooks")
+    @classmethod
+    def _are_addresses(cls, urls: tuple[SecretStr, ...]) -> tuple[SecretStr, ...]:
+        return tuple(map(_web_address, urls))
+
+
 class Console(Options):
     listen: str = Field("127.0.0.1:8700", pattern=r"^(none|.+:\d{1,5})$")
     token: SecretStr | None = Field(None, min_length=16)
@@ -249,6 +267,7 @@ class Settings(Options):
     requests: Requests = Field(default_factory=Requests)
     reader: Plugin = "built-in"
     search: Search = Field(default_factory=Search)
+    programs: dict[str, ProgramSettings] = Field(default_factory=dict)
     console: Console = Field(default_factory=Console)
 
     @property

@@ -22,8 +22,16 @@ class Operator(Enum):
 
 
 OPERATOR: Final = Operator.OPERATOR
-Principal = Operator | Who
-"""Whom a desk acts for: the operator, or one member."""
+
+
+class Program(Struct, frozen=True):
+    """The holder of a key to the API."""
+
+    name: str
+
+
+Principal = Operator | Who | Program
+"""Whom a desk acts for: the operator, one member, or one program."""
 
 
 def spec_name(spec: PluginSpec) -> str:
@@ -64,6 +72,8 @@ class Request(Struct, frozen=True, kw_only=True):
     people: Sequence[Who] = ()  # they are asked first
     follows: int | None = None  # the earlier request that this one follows up
     attachments: Sequence[Attachment] = ()
+    program: str = ""  # a program's desk fills it in
+    webhook: str | None = None  # where a program wants its news
 
 
 class Revision(Struct, frozen=True, kw_only=True):

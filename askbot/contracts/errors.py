@@ -16,6 +16,18 @@ class NotAllowed(AskbotError):
     """The desk turned a person down: not theirs to decide, over a limit, or too late."""
 
 
+class NotFound(NotAllowed):
+    """There is no such thing, or it is not theirs to know of."""
+
+
+class OverLimit(NotAllowed):
+    """It may be tried again after `seconds`."""
+
+    def __init__(self, reason: str, seconds: float) -> None:
+        super().__init__(reason)
+        self.seconds = seconds
+
+
 class PlatformError(AskbotError):
     """A platform did not do what an adapter asked of it."""
 

@@ -118,6 +118,21 @@ class EarlierThread(Struct, frozen=True, kw_only=True):
     helpful: bool  # its requester said so
 
 
+class QuestionBack(Struct, frozen=True):
+    """What someone who was asked wants to know first."""
+
+    id: int
+    name: str
+    text: str
+
+
+class Expert(Struct, frozen=True):
+    who: Who
+    name: str
+    grounds: str  # only what colleagues can see for themselves
+    url: str | None
+
+
 class InquiryView(Struct, frozen=True, kw_only=True):
     id: int
     campaign: str | None
@@ -139,6 +154,8 @@ class InquiryView(Struct, frozen=True, kw_only=True):
     asks: tuple[AskView, ...]
     replies: tuple[ReplyView, ...]
     context: str = ""
+    program: str = ""  # the one that asked, if any
+    questions_back: tuple[QuestionBack, ...] = ()  # that wait for a response
     follows: int | None = None  # the request that it follows up
     summary_edited: bool = False  # by the operator
     related: tuple[EarlierThread, ...] = ()  # each with one answer

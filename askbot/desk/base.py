@@ -11,11 +11,14 @@ from askbot.ledger.inquiries import Case
 from askbot.loop.context import Loop
 from askbot.loop.inquiry.requester import own_case
 
+from .news import Changes
+
 T = TypeVar("T")
 
 
 class DeskBase:
-    def __init__(self, loop: Loop, principal: Principal) -> None:
+    def __init__(self, loop: Loop, principal: Principal, changes: Changes | None = None) -> None:
+        self._changes = changes or Changes(loop.ledger)
         self._loop, self.principal = loop, principal
         self.settings, self.now = loop.settings, loop.clock
         self.describe, self.redact = loop.describe, loop.redact

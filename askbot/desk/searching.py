@@ -3,13 +3,16 @@
 from collections.abc import Sequence
 
 from askbot.config.settings import MAX_QUESTION
+from askbot.contracts.desk import Program, Request
 from askbot.contracts.errors import InputError, NotAllowed
 from askbot.contracts.records import Who
-from askbot.contracts.views import EarlierThread
+from askbot.contracts.views import EarlierThread, Expert
 from askbot.ledger import accounts
 from askbot.loop.ask.notes import profile
-from askbot.loop.inquiry import earlier
-from askbot.loop.inquiry.requests import OPERATORS_OWN
+from askbot.loop.inquiry import earlier, programs
+from askbot.loop.inquiry.requests import OPERATORS_OWN, unopened
+from askbot.loop.inquiry.validation import check_question
+from askbot.loop.recommend.experts import experts
 from askbot.loop.search.finding import Viewer, find
 
 from .base import DeskBase
@@ -26,7 +29,9 @@ class Searching(DeskBase):
         if not 1 <= limit <= MOST_THREADS:
             raise InputError(f"limit: give a number from 1 to {MOST_THREADS}")
         viewer = Viewer("", OPERATORS_OWN)
-        if isinstance(by, Who):
+        if isinstance(by, Program):
+            viewer = Viewer("", programs.audience_of(by.name))
+        elif isinstance(by, Who):
             self._check_account(by.account)
             person = await loop.ledger.read(profile, by)
             if person.guest and not self.settings.requests.allow_guests:
@@ -34,6 +39,15 @@ class Searching(DeskBase):
             viewer = Viewer(by.account, f"direct/{by.person}")
         hits = await find(loop, question, viewer, list(loop.accounts), limit)
         return await loop.ledger.read(earlier.as_views, loop, viewer.account, hits)
+
+    async def experts(self, question: str) -> list[Expert]:
+        """Who knows, on public grounds. Nobody is asked."""
+        if isinstance(self.principal, Who):
+            raise NotAllowed("Ask me the question, and I'll show you whom I would ask.")
+        request = Request(key="", question=check_question(question))
+        return await experts(
+            self._loop, await self._loop.ledger.read(unopened, self._loop, request)
+        )
 
     async def search_limits(self) -> list[str]:
         """Why search may miss things just now: it has no encoder, or is still indexing."""

@@ -17,6 +17,8 @@ from .rows import REMOVED, Brief, Incoming, Inquiry, Outgoing
 from .schema import inquiries, outbox, replies
 
 _ANSWERED = ("answered", "partial")
+MOST_RELAYS = 3  # questions back for one ask; after that the two had better talk to each other
+
 _now = bindparam("now", type_=inquiries.c.due_at.type)
 _WAKE = (
     inquiries.update()
@@ -72,6 +74,19 @@ class Case:
     @property
     def asks(self) -> list[Outgoing]:
         return [message for message in self.messages if message.purpose == "ask"]
+
+    @property
+    def questions_back(self) -> list[Incoming]:
+        """Those with no response yet, from people who have said nothing decisive since."""
+        latest = {r.ask: r for r in self.replies if r.ask and r.intent not in (None, "chatter")}
+        responses = [(m.who, m.about) for m in self.messages if m.purpose == "relay"]
+        return [
+            reply
+            for reply in latest.values()
+            if reply.intent == "question" and not (reply.withheld or reply.excluded)
+            if (reply.who, reply.post_id) not in responses and self.inquiry.state in UNDER_WAY
+            if sum(who == reply.who for who, _ in responses) < MOST_RELAYS
+        ]
 
     @property
     def live_asks(self) -> list[Outgoing]:
@@ -198,6 +213,17 @@ def made_from(db: Connection, account: str, posts: Collection[str]) -> list[Inqu
     keys = [f"request/{account}/{post}" for post in posts]
     found = db.execute(_MADE_FROM, {"account": account, "keys": keys})
     return [row for row in sql.records(Inquiry, found) if row.audience != REMOVED]
+
+
+def opened_for(db: Connection, audience: str, since: float) -> list[float]:
+    """When each of that audience's requests since then was opened, in order."""
+    theirs = inquiries.c.audience == audience, inquiries.c.opened_at > since
+    return sorted(db.scalars(select(inquiries.c.opened_at).where(*theirs)))
+
+
+def versions(db: Connection, ids: Collection[int]) -> dict[int, int]:
+    found = db.execute(select(inquiries.c.id, inquiries.c.version).where(inquiries.c.id.in_(ids)))
+    return dict(found.all())
 
 
 def count_requests(db: Connection, whos: Collection[Who], since: float) -> int:

@@ -17,9 +17,17 @@ REMOVED = "(removed)"
 """Stands for words that were deleted, forgotten or have expired."""
 
 ConsentKind = Literal[
-    "stop", "start", "snooze", "limit", "forget", "allow-reading", "maybe-stop", "no-stop"
+    "stop",
+    "start",
+    "snooze",
+    "limit",
+    "forget",
+    "allow-reading",
+    "maybe-stop",
+    "no-stop",
+    "programs",
 ]
-CONFIRMED: tuple[ConsentKind, ...] = ("stop", "start", "snooze", "limit", "forget")
+CONFIRMED: tuple[ConsentKind, ...] = ("stop", "start", "snooze", "limit", "forget", "programs")
 
 
 class Indexing(Struct, frozen=True):
@@ -98,6 +106,9 @@ class Brief(Struct, frozen=True, kw_only=True):
     options: tuple[str, ...] = ()  # the replies that can be given with one tap
     in_words: bool = True  # the answer is people's own words, not a value
     recheck: bool = False  # `people` wrote an earlier answer, and are asked if it is still right
+    program: str = ""
+    program_owner: str = ""
+    webhook: str | None = None  # a digest of its address
     thanked: bool = False  # the requester has said thank you
     waits: bool = False  # nobody fitted, and the requester chose to wait for someone who does
     call_in: Channel | None = None  # where they were offered an open call
@@ -229,7 +240,7 @@ class ConsentChange(Struct, frozen=True):
     who: Who
     kind: ConsentKind
     at: float
-    value: int | None = None  # a snooze's seconds, or a limit's asks a week
+    value: int | None = None  # a snooze's seconds, a limit's asks a week, or 1 to allow programs
 
 
 class Consent(Struct, frozen=True):
@@ -242,3 +253,15 @@ class Consent(Struct, frozen=True):
     maybe_stopped_at: float | None = None  # they said what may be a stop, and were asked if it is
     topics: tuple[str, ...] = ()  # that they would like to be asked about
     unwanted_topics: tuple[str, ...] = ()
+    declines_programs: bool = False
+
+
+class Key(Struct, frozen=True):
+    """A program's key to the API."""
+
+    name: str
+    digest: str  # of the token
+    owner: str  # the person or team responsible for the program
+    per_day: int  # inquiries
+    needs_approval: bool
+    created_at: float

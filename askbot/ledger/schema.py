@@ -14,6 +14,7 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
+    false,
     text,
 )
 
@@ -176,6 +177,7 @@ consents = Table(
     Column("maybe_stopped_at", Double),
     _required("topics", Record(tuple[str, ...])),
     _required("unwanted_topics", Record(tuple[str, ...])),
+    Column("declines_programs", Boolean, nullable=False, server_default=false()),
     Index("consents_forgotten", "forgotten"),
 )
 
@@ -230,6 +232,7 @@ inquiries = Table(
     _sparse("inquiries", "requester"),
     Index("inquiries_series", "campaign", "subject", "opened_at"),
     Index("inquiries_state", "state"),
+    Index("inquiries_audience", "audience", "opened_at"),
     sqlite_autoincrement=True,  # an old button must never reach a new inquiry
 )
 
@@ -311,4 +314,15 @@ replies = Table(
     Index("replies_who", "who"),
     Index("replies_unmatched", "id", sqlite_where=_UNMATCHED, postgresql_where=_UNMATCHED),
     sqlite_autoincrement=True,  # answers cite these ids
+)
+
+keys = Table(
+    "keys",
+    metadata,
+    _key("name"),
+    _required("digest", unique=True),
+    _required("owner", Words),
+    _required("per_day", Integer),
+    _required("needs_approval", Boolean),
+    _required("created_at", Double),
 )

@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 
 from askbot.contracts.desk import spec_name
 from askbot.contracts.records import Person, Who
-from askbot.contracts.views import OUT, PENDING, AskView, InquiryView, ReplyView
+from askbot.contracts.views import OUT, PENDING, AskView, InquiryView, QuestionBack, ReplyView
 
 from . import inquiries, people, posts, related, replies
 from .inquiries import Case
@@ -45,6 +45,11 @@ def inquiry_view(db: Connection, case: Case) -> InquiryView:
         ),
         replies=tuple(reply_view(reply, profiles) for reply in case.replies),
         context=brief.context,
+        program=brief.program,
+        questions_back=tuple(
+            QuestionBack(reply.id, _name(reply.who, profiles), reply.text)
+            for reply in case.questions_back
+        ),
         follows=brief.follows,
         summary_edited=brief.summary is not None,
         related=related.of(db, inquiry.id) if brief.place else (),

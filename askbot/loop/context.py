@@ -16,6 +16,7 @@ from askbot.contracts.desk import spec_name
 from askbot.contracts.errors import AskbotError, PlatformError, RetryLater
 from askbot.contracts.messages import Message
 from askbot.contracts.strategy import Strategy
+from askbot.contracts.threads import off_loop
 from askbot.contracts.time import MINUTE, Clock
 from askbot.ledger import Ledger
 from askbot.ledger.rows import Inquiry
@@ -26,7 +27,6 @@ from .monitor.watch import Watcher
 from .plugin_specs import PluginSpecs
 from .privacy.links import Links
 from .search.state import SearchState
-from .threads import off_loop
 
 T = TypeVar("T")
 log = logging.getLogger("askbot")

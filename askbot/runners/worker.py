@@ -16,12 +16,12 @@ from dbos import DBOS, DBOSPortableJSONSerializer
 from sqlalchemy.exc import DBAPIError
 
 from askbot.contracts.desk import Desk
+from askbot.contracts.threads import off_loop
 from askbot.ledger.presence import Presence
 from askbot.ledger.versions import VERSIONS
 from askbot.loop import jobs
 from askbot.loop.context import Loop, log
 from askbot.loop.privacy import journal
-from askbot.loop.threads import off_loop
 
 from .live import LiveRunner
 

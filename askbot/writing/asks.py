@@ -15,7 +15,7 @@ from .sandbox import compile_question, render
 QUESTION_VARIABLES = ("subject", "operator", "choices", "name", "post")
 
 Fits = Callable[[Message], bool]
-SeenBy = Literal["operator", "requester", "channel", "everyone"]
+SeenBy = Literal["operator", "requester", "channel", "everyone", "program"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,6 +35,7 @@ class Wording:
     follows_up: bool = False
     their_answer: str = ""  # to that earlier question
     recheck: bool = False  # they are asked whether `their_answer` is still right
+    program_owner: str = ""  # if the requester is a program
     buttons: bool = True
     asked_before: bool = False
     local_hour: int | None = None

@@ -164,7 +164,7 @@ def check_length(loop: Loop, inquiry: Inquiry) -> None:
             recipient = Recipient(
                 account=account, person=_LONGEST_NAME, pick=pick, why="posted", post=post
             )
-            requester = _LONGEST_NAME.name if inquiry.requester else None
+            requester = _LONGEST_NAME.name if inquiry.requester else inquiry.brief.program or None
             try:
                 _write(
                     loop,
@@ -179,7 +179,7 @@ def check_length(loop: Loop, inquiry: Inquiry) -> None:
 
 def seen_by(inquiry: Inquiry) -> SeenBy:
     if inquiry.requester is None:
-        return "operator"
+        return "program" if inquiry.brief.program else "operator"
     if inquiry.audience == PUBLIC:
         return "everyone"
     return "requester" if inquiry.audience.startswith("direct/") else "channel"
@@ -207,7 +207,9 @@ def _background(db: Connection, loop: Loop, inquiry: Inquiry, recipient: Recipie
 
 
 def requester_name(db: Connection, inquiry: Inquiry) -> str | None:
-    return profile(db, inquiry.requester).label[:80] if inquiry.requester else None
+    if inquiry.requester:
+        return profile(db, inquiry.requester).label[:80]
+    return inquiry.brief.program or None
 
 
 def _question(loop: Loop, inquiry: Inquiry, recipient: Recipient) -> tuple[Part, ...]:
@@ -293,6 +295,7 @@ def _wording(
         their_answer=background.their_answer,
         recheck=inquiry.brief.recheck and recipient.why == "answered",
         buttons=rules.buttons,
+        program_owner=inquiry.brief.program_owner,
         delivered_to=inquiry.brief.delivered_to,
         shared=inquiry.brief.thank and rules.thanks and rules.editable,
         choices=inquiry.brief.choices,

@@ -17,7 +17,7 @@ from askbot.contracts.time import DAY, MINUTE, WEEK
 from askbot.contracts.views import PENDING
 from askbot.ledger import Connection, accounts, inquiries, outbox, people, replies
 from askbot.ledger.outbox import PastAsk
-from askbot.ledger.rows import Consent
+from askbot.ledger.rows import Consent, Inquiry
 from askbot.loop.recommend.topics import is_about
 
 MEMORY = 90 * DAY  # how far back a person's asks are looked at, or the cooldown if that is longer
@@ -40,6 +40,14 @@ class About(NamedTuple):
     post: str | None = None
     requester: Who | None = None
     question: str = ""
+    program: str = ""
+
+    @classmethod
+    def of(cls, inquiry: Inquiry, post: str | None) -> "About":
+        brief = inquiry.brief
+        return cls(
+            inquiry.id, inquiry.topic, post, inquiry.requester, brief.question, brief.program
+        )
 
 
 @dataclass
@@ -58,6 +66,10 @@ class Standing:
     @property
     def maybe_stopped(self) -> bool:
         return any(c.maybe_stopped_at is not None for c in self.consents)
+
+    @property
+    def declines_programs(self) -> bool:
+        return any(c.declines_programs for c in self.consents)
 
     @property
     def opted_in(self) -> bool:
@@ -145,7 +157,9 @@ class Gate:
     def bars_asking(self, person: Person, about: About, planning: bool) -> Barrier | None:
         """When planning, asks that are on their way count as made."""
         standing = self.standing(person.id)
-        if about.requester and person.guest and not self._allow_guests:
+        if about.program and standing.declines_programs:
+            return Barrier("they decline programs' questions")
+        if (about.requester or about.program) and person.guest and not self._allow_guests:
             return Barrier("they are guests")  # a member's question stays in the organisation
         if about.requester in standing.aliases:
             return Barrier("they made the request")

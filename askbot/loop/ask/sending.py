@@ -193,8 +193,7 @@ def _personal_barrier(db: Connection, loop: Loop, row: Outgoing) -> Barrier | No
         if accounts.get(db, other).caught_up_at is None:
             return Barrier(f"catching up with {other}, where they may have said to stop", 5.0)
     inquiry = inquiries.get(db, row.inquiry or 0)
-    requester = inquiry.requester if inquiry else None
-    about = About(row.inquiry, row.topic, row.about, requester, row.question)
+    about = About.of(inquiry, row.about) if inquiry else About(row.inquiry, row.topic, row.about)
     if barrier := gate.bars_asking(person, about, planning=False):
         return barrier
     if asks_left_today(db, loop.settings, row.account, now) <= 0:

@@ -1,5 +1,9 @@
 """Deliver a finished answer to another program."""
 
+import hmac
+import time
+from base64 import b64encode
+
 from msgspec.json import encode
 from pydantic import SecretStr
 
@@ -30,6 +34,9 @@ def payload(view: InquiryView, correction: int = 0) -> str:
             "closed_at": iso(view.closed_at or view.deadline),
             "asks": len(view.asked),
             "answer": view.answer,
+            "questions_back": [
+                {"id": one.id, "text": one.text} for one in view.questions_back if view.program
+            ],
             "correction": correction,
         }
     ).decode()
@@ -39,16 +46,16 @@ async def post(settings: Settings, message: Message) -> Receipt:
     """At least once: a receiver can tell a repeat by its `Idempotency-Key`."""
     import aiohttp
 
-    hooks = [d.webhook for c in settings.campaigns.values() for d in c.deliver if d.webhook]
-    url = next((hook for hook in hooks if address_of(hook) == message.channel), None)
-    if url is None:
-        raise Refused("that webhook is no longer configured")
+    url, secret = _destination(settings, message)
+    body = message.plain.encode()
     headers = {"Content-Type": "application/json", "Idempotency-Key": message.key}
+    if secret:
+        headers |= _signature(secret, message.key, body)
     try:
         async with aiohttp.request(
             "POST",
             url.get_secret_value(),
-            data=message.plain.encode(),
+            data=body,
             headers=headers,
             allow_redirects=False,
             timeout=aiohttp.ClientTimeout(_TIMEOUT),
@@ -60,3 +67,26 @@ async def post(settings: Settings, message: Message) -> Receipt:
         failure = RetryLater if status in (408, 429) or status >= 500 else Refused
         raise failure(f"the webhook answered {status}")
     return Receipt(message.key)
+
+
+def _destination(settings: Settings, message: Message) -> tuple[SecretStr, SecretStr | None]:
+    """The address, and the secret to sign with. A program's name is in the message's `subject`."""
+    if program := settings.programs.get(message.subject):
+        hooks, secret = list(program.webhooks), program.webhook_secret
+    else:
+        hooks = [d.webhook for c in settings.campaigns.values() for d in c.deliver if d.webhook]
+        secret = None
+    url = next((hook for hook in hooks if address_of(hook) == message.channel), None)
+    if url is None:
+        raise Refused("that webhook is no longer configured")
+    return url, secret
+
+
+def _signature(secret: SecretStr, key: str, body: bytes) -> dict[str, str]:
+    """The headers of Standard Webhooks."""
+    now = str(int(time.time()))
+    signed = hmac.digest(
+        secret.get_secret_value().encode(), f"{key}.{now}.".encode() + body, "sha256"
+    )
+    signature = f"v1,{b64encode(signed).decode()}"
+    return {"webhook-id": key, "webhook-timestamp": now, "webhook-signature": signature}

@@ -249,6 +249,23 @@ COMMANDS = (
     ),
     _TOPICS,
     Command(
+        "no programs",
+        'be asked only by colleagues; "programs ok" undoes it',
+        r"no (?:more )?(?:questions from )?(?:programs|bots|agents)",
+        lambda call: consent.allow_programs(
+            call.db, call.loop, call.who, False, call.at, call.place
+        ),
+        may_be_an_answer=False,
+    ),
+    Command(
+        "programs ok",
+        "",
+        r"programs(?: are)?(?: ok(?:ay)?| fine)?",
+        lambda call: consent.allow_programs(
+            call.db, call.loop, call.who, True, call.at, call.place
+        ),
+    ),
+    Command(
         "forget me",
         "erase all that I hold about you",
         r"forget (?:about )?me|(?:delete|erase) (?:all )?my data",

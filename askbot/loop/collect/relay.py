@@ -5,17 +5,18 @@ import re
 from msgspec.structs import replace
 
 from askbot.contracts.desk import Place
+from askbot.contracts.errors import NotAllowed
 from askbot.contracts.records import Who
 from askbot.contracts.wording import without_leading_mentions
 from askbot.ledger import Connection, inquiries, outbox
-from askbot.ledger.inquiries import Case
+from askbot.ledger.inquiries import MOST_RELAYS, Case
 from askbot.ledger.rows import Incoming, Outgoing
+from askbot.loop.ask.compose import requester_name
 from askbot.loop.ask.notes import passable, profile, queue_note, requesters_place, under
 from askbot.loop.context import Loop, digest
 
 from .matching import is_question
 
-MOST_RELAYS = 3  # for one ask; after that the two had better talk to each other
 _THANKS = re.compile(
     r"\b(?:thanks|thank (?:you|u)|thx|ty|tysm|cheers|lifesaver)\b|🙏", re.IGNORECASE
 )
@@ -53,6 +54,28 @@ def from_requester(db: Connection, loop: Loop, case: Case, message: Incoming) ->
         brief = replace(case.inquiry.brief, thanked=True)
         inquiries.wake(db, case.inquiry.id, loop.clock(), brief=brief)
     return bool(waiting or thanks)
+
+
+def respond(db: Connection, loop: Loop, case: Case, text: str, to: int | None) -> None:
+    """A caller's response to one question back, or to all that wait."""
+    waiting = [question for question in case.questions_back if to in (None, question.id)]
+    if not waiting:
+        raise NotAllowed("No such question waits for a response.")
+    for question in waiting:
+        queue_note(
+            db,
+            loop,
+            f"relay-{digest(question.who, question.post_id)}",
+            "relay",
+            question.who,
+            under(question.post),
+            "response",
+            inquiry=case.inquiry.id,
+            follows=question.ask,
+            name=requester_name(db, case.inquiry) or loop.settings.operator,
+            text=text,
+        )
+    inquiries.wake(db, case.inquiry.id, loop.clock())
 
 
 def _relay(

@@ -17,7 +17,7 @@ from askbot.loop.recommend.planning import BUSY_POOL, recommend
 from askbot.loop.synthesize import report
 from askbot.loop.synthesize.acknowledge import acknowledge
 from askbot.loop.synthesize.combine import Progress, synthesize
-from askbot.loop.synthesize.deliver import deliver
+from askbot.loop.synthesize.deliver import deliver, to_program
 from askbot.loop.synthesize.release import needs_release
 
 from . import earlier, lifecycle, nobody_fits, requests
@@ -154,6 +154,10 @@ def _more_may_come(loop: Loop, case: Case, progress: Progress) -> float | None:
     if last is None or not progress.in_words or case.inquiry.state != "open":
         return None
     wait = _PROMISED_MORE if last.intent == "later" else loop.settings.requests.wait_for_more
+    account = loop.accounts.get(last.account)
+    if wait and account and not account.adapter.rules.editable:
+        # Words cannot be added to the answer later, so wait for a poll to confirm the pause.
+        wait += loop.settings.accounts[last.account].poll_every
     return max(last.at + wait, now + 1) if abs(now - last.at) < wait else None
 
 
@@ -266,7 +270,12 @@ def _commit(db: Connection, loop: Loop, before: Inquiry, update: Update) -> None
         compose.propose(db, loop, before, recipient, compose.needs_approval(loop, before))
     if update.progress is None:
         return
-    if not (closing or before.brief.place or update.progress.answer != before.answer):
+    if not (
+        closing
+        or before.brief.place
+        or before.brief.webhook
+        or update.progress.answer != before.answer
+    ):
         return
     case = inquiries.load(db, before.id)
     assert case
@@ -274,6 +283,7 @@ def _commit(db: Connection, loop: Loop, before: Inquiry, update: Update) -> None
         _close(db, before, case)
         deliver(db, loop, case, update.progress.in_words)
     report.to_requester(db, loop, case, update.progress, before)
+    to_program(db, loop, case)
     acknowledge(db, loop, case, update.progress)
 
 

@@ -2,8 +2,9 @@
 
 from msgspec.structs import replace
 
-from askbot.contracts.desk import OPERATOR, Principal
-from askbot.contracts.errors import NotAllowed
+from askbot.contracts.desk import Principal, Program
+from askbot.contracts.errors import NotAllowed, NotFound
+from askbot.contracts.records import Who
 from askbot.contracts.views import LARGEST_ID, UNDER_WAY
 from askbot.ledger import Connection, inquiries, outbox, replies
 from askbot.ledger.inquiries import Case
@@ -19,9 +20,9 @@ from .requests import TIME_TO_DECIDE, offer_others
 def own_case(db: Connection, inquiry: int, by: Principal) -> Case:
     """An inquiry, for its requester and the operator alone."""
     case = inquiries.load(db, inquiry) if 0 < inquiry <= LARGEST_ID else None
-    if case is None:
-        raise NotAllowed("There is no such inquiry.")
-    if by not in (OPERATOR, case.inquiry.requester):
+    if case is None or (isinstance(by, Program) and by.name != case.inquiry.brief.program):
+        raise NotFound("There is no such inquiry.")
+    if isinstance(by, Who) and by != case.inquiry.requester:
         raise NotAllowed("Only the person who asked this question can do that.")
     return case
 

@@ -20,7 +20,7 @@ from askbot.loop.monitor.watch import in_channels
 from askbot.loop.synthesize import report
 from askbot.reading.requests import is_request, may_be_request
 
-from . import lifecycle, validation
+from . import lifecycle, programs, validation
 from .campaigns import most_asks
 from .revision import LONGEST_CONTEXT, topic_of
 
@@ -34,14 +34,20 @@ def open_request(db: Connection, loop: Loop, request: Request, after: float = 0.
     """With `after`, it waits that long for someone to answer without the bot."""
     now, requester = loop.clock(), request.requester
     home = requester.account if requester else ""
-    if existing := inquiries.with_key(db, key := f"request/{home}/{request.key}"):
+    source = programs.audience_of(request.program) if request.program else home
+    key = f"request/{source}/{request.key}"
+    if existing := inquiries.with_key(db, key):
         edited = existing.brief.question != request.question.strip()
+        if request.program and edited and existing.audience != REMOVED:
+            raise InputError("Idempotency-Key: it has been used for another question")
         if existing.state != "waiting" or (after and not edited):
             return existing.id
         inquiries.remove(db, existing.id)
     if requester and not after:
         check_requester(db, loop, requester)
     brief = _brief(db, loop, request, home)
+    if request.program:
+        brief = programs.with_key_rules(db, loop, request, brief)
     ready: InquiryState = "shortlisted" if brief.confirm else "open"
     inquiry = Inquiry(
         key=key,
@@ -60,6 +66,25 @@ def open_request(db: Connection, loop: Loop, request: Request, after: float = 0.
         log.info("inquiry %d opened: a request", inquiry.id)
         report.to_requester(db, loop, Case(inquiry, [], []))
     return inquiry.id
+
+
+def unopened(db: Connection, loop: Loop, request: Request) -> Case:
+    """The request as it would be opened, to see whom it would go to."""
+    brief, now = _brief(db, loop, request, ""), loop.clock()
+    return Case(
+        Inquiry(
+            key="",
+            topic="",
+            account="",
+            brief=brief,
+            state="new",
+            opened_at=now,
+            deadline=now,
+            due_at=None,
+        ),
+        [],
+        [],
+    )
 
 
 def offer_others(db: Connection, loop: Loop, case: Case) -> None:
@@ -168,7 +193,7 @@ def _accounts(loop: Loop, request: Request, home: str) -> tuple[str, ...]:
 
 def _audience(request: Request) -> str:
     if request.requester is None:
-        return OPERATORS_OWN
+        return programs.audience_of(request.program) if request.program else OPERATORS_OWN
     if request.place is None or request.place.direct:
         return f"direct/{request.requester.person}"
     return request.place.audience

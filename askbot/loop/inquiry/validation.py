@@ -17,9 +17,9 @@ MOST_CHOICES, LONGEST_CHOICE = 20, 200
 def check_question(question: str) -> str:
     """The question without the space around it."""
     if not any(character.isalnum() for character in question):
-        raise InputError("the question is empty")
+        raise InputError("question: the question is empty")
     if len(question) > MAX_QUESTION:
-        raise InputError(f"a question may have {MAX_QUESTION:,} characters at most; shorten it")
+        raise InputError(f"question: it may have {MAX_QUESTION:,} characters at most; shorten it")
     return question.strip()
 
 

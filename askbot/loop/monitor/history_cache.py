@@ -8,10 +8,10 @@ from typing import TypeVar
 
 from askbot.contracts.model import ResponseModel
 from askbot.contracts.records import Person, Post
+from askbot.contracts.threads import off_loop
 from askbot.contracts.time import HOUR
 from askbot.history import History
 from askbot.ledger import Connection, Ledger, accounts, outbox, people, posts
-from askbot.loop.threads import off_loop
 
 T = TypeVar("T")
 

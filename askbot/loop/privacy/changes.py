@@ -28,6 +28,8 @@ def fields_set_by(change: ConsentChange) -> dict[str, object]:
             return {"snoozed_until": at + (value or 0)}
         case "limit":
             return {"weekly_limit": value}
+        case "programs":
+            return {"declines_programs": not value}
         case "allow-reading":
             return {"opted_in_at": at}
         case "maybe-stop":

@@ -87,6 +87,18 @@ def set_limit(
     _change(db, loop, who, "limit", at, asks_per_week, place, confirm=True)
 
 
+def allow_programs(
+    db: Connection,
+    loop: Loop,
+    who: Who,
+    allowed: bool,
+    at: float | None = None,
+    place: Place | None = None,
+) -> None:
+    """Whether programs' questions may come to them. Colleagues' and campaigns' still do."""
+    _change(db, loop, who, "programs", at, int(allowed), place, confirm=True)
+
+
 def allow_reading(db: Connection, loop: Loop, who: Who, at: float) -> None:
     """They agree to have their history read, on a platform that requires that."""
     _change(db, loop, who, "allow-reading", at)

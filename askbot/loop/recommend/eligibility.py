@@ -13,6 +13,6 @@ def barred(
     if (gate.account, person.id) in inquiry.brief.not_asked:
         return "they have had a part in this already"
     prompt = post.id if post and inquiry.campaign else None
-    about = About(inquiry.id, inquiry.topic, prompt, inquiry.requester, inquiry.brief.question)
+    about = About.of(inquiry, prompt)
     barrier = gate.bars_asking(person, about, planning=True)
     return barrier.reason if barrier else None

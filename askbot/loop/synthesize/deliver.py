@@ -10,7 +10,7 @@ from askbot.config.settings import Delivery
 from askbot.contracts.desk import Place
 from askbot.contracts.messages import Message, Text
 from askbot.contracts.time import HOUR, MINUTE
-from askbot.contracts.views import OUT, InquiryView
+from askbot.contracts.views import OUT, UNDER_WAY, InquiryView
 from askbot.ledger import Connection, outbox
 from askbot.ledger.inquiries import Case
 from askbot.ledger.rows import REMOVED, Outgoing
@@ -138,3 +138,17 @@ def _were_told(case: Case, target: Delivery) -> bool:
     """A result goes only where those who replied were told that it would."""
     places = {IN_PUBLIC, place_of(target, case.inquiry.account)}
     return not places.isdisjoint(case.inquiry.brief.delivered_to)
+
+
+def to_program(db: Connection, loop: Loop, case: Case) -> None:
+    """Post each question back, the end, and any later change to the answer."""
+    inquiry = case.inquiry
+    if inquiry.brief.webhook is None or (inquiry.state in UNDER_WAY and not case.questions_back):
+        return
+    news = [question.id for question in case.questions_back] or (inquiry.state, inquiry.answer)
+    body = (Text(webhooks.payload(inquiry_view(db, case))),)
+    key, address = message_key(inquiry, "answer", news), inquiry.brief.webhook
+    message = Message(
+        key, "answer", body, loop.clock(), channel=address, subject=inquiry.brief.program
+    )
+    queue(db, "", message, inquiry=inquiry.id)

@@ -7,7 +7,6 @@ from uuid import uuid4
 from askbot.config.plugins import installed
 from askbot.config.settings import MAX_QUESTION
 from askbot.contracts.desk import spec_name
-from askbot.contracts.errors import NotAllowed
 from askbot.desk import workbench as bench
 from askbot.desk.overview import Filter
 from askbot.desk.service import DeskService
@@ -21,10 +20,6 @@ Page = Callable[[DeskService, Form, Form], Awaitable[Values]]
 LATEST_REQUESTS = 5
 RESULTS = 5
 REVIEW_PAGE = 50
-
-
-class NotFound(NotAllowed):
-    """The address names nothing."""
 
 
 async def overview(desk: DeskService, address: Form, typed: Form) -> Values:
@@ -70,10 +65,7 @@ async def inquiries(desk: DeskService, address: Form, typed: Form) -> Values:
 
 
 async def inquiry(desk: DeskService, address: Form, typed: Form) -> Values:
-    try:
-        return {"inquiry": await desk.inquiry(int(address["inquiry"]))}
-    except NotAllowed as refusal:
-        raise NotFound(str(refusal)) from None
+    return {"inquiry": await desk.inquiry(int(address["inquiry"]))}
 
 
 async def unmatched(desk: DeskService, address: Form, typed: Form) -> Values:

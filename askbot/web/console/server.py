@@ -16,14 +16,16 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 from yarl import URL
 
-from askbot.contracts.errors import AskbotError, InputError, NotAllowed
+from askbot.contracts.errors import AskbotError, InputError, NotAllowed, NotFound
 from askbot.desk.service import DeskService
+from askbot.web.api.openapi import PREFIX
+from askbot.web.api.server import api
 
 from .access import HEADERS, Access
 from .actions import act
 from .forms import Form
 from .monitoring import PROBES
-from .pages import PAGES, NotFound, Page
+from .pages import PAGES, Page
 from .rendering import environment
 
 log = logging.getLogger("askbot")
@@ -88,6 +90,8 @@ class _Console:
 
         self.app = web.Application(middlewares=[guard], client_max_size=LARGEST_FORM)
         self.app.router.add_get("/static/{name}", self._file, name="static")
+        self.app.router.add_get("/livez", _alive, name="alive")
+        self.app.add_subapp(PREFIX, api(desk))
         for path in PROBES:
             self.app.router.add_get(path, self._probe)
         for path, page in PAGES.items():
@@ -96,7 +100,9 @@ class _Console:
 
     async def _answer(self, request: web.Request, handler: Handler) -> web.StreamResponse:
         try:
-            if request.match_info.route.name == "static":  # the sign-in page needs them
+            # The sign-in page needs the static files, and the API has keys of its own.
+            for_api = len(request.match_info.apps) > 1
+            if for_api or request.match_info.route.name in ("static", "alive"):
                 return await handler(request)
             with_token = self._access.is_token(request.query.get("token", ""))
             if with_token and request.path in PROBES:
@@ -177,6 +183,10 @@ class _Console:
         html = self._templates.get_template(f"{template}.html").render(values)
         body = html.encode(errors="replace")
         return web.Response(body=body, status=status, content_type="text/html", charset="utf-8")
+
+
+async def _alive(request: web.Request) -> web.Response:
+    return web.Response(text="ok")
 
 
 async def _posted(request: web.Request) -> Form:

@@ -5,7 +5,7 @@ rebuilds a SQLite table, which loses its AUTOINCREMENT and the highest id that i
 """
 
 from alembic import op
-from sqlalchemy import BigInteger, Boolean, Column, Double, Integer, LargeBinary, Text, text
+from sqlalchemy import BigInteger, Boolean, Column, Double, Integer, LargeBinary, Text, false, text
 
 revision = "0002"
 down_revision = "0001"
@@ -21,6 +21,7 @@ def upgrade() -> None:
     _withheld_replies()
     _search()
     _account_secrets()
+    _programs()
 
 
 def _consent() -> None:
@@ -151,4 +152,19 @@ def _account_secrets() -> None:
         "account_secrets",
         Column("account", Text, primary_key=True),
         Column("secret", Text, nullable=False),
+    )
+
+
+def _programs() -> None:
+    declines = Column("declines_programs", Boolean, nullable=False, server_default=false())
+    op.add_column("consents", declines)
+    op.create_index("inquiries_audience", "inquiries", ["audience", "opened_at"])
+    op.create_table(
+        "keys",
+        Column("name", Text, primary_key=True),
+        Column("digest", Text, nullable=False, unique=True),
+        Column("owner", Text, nullable=False),
+        Column("per_day", Integer, nullable=False),
+        Column("needs_approval", Boolean, nullable=False),
+        Column("created_at", Double, nullable=False),
     )
