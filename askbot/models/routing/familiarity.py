@@ -12,7 +12,7 @@ from askbot.history.threads import embed, threads_of
 
 from .refitting import FEWEST_QUESTIONS, fitted, open_questions
 
-STRANGEST = 0.025  # the share of a community's own questions that it would call foreign
+STRANGEST = 0.02  # the share of a community's own questions that it would call foreign
 COMPARED = 500  # of its own questions, the latest
 CLOSEST = 10  # threads
 LATEST_THREADS = 20_000  # that its own questions are compared with
@@ -26,12 +26,11 @@ def is_foreign(matches: Matches, question: str) -> bool:
     It goes by meaning where the history has vectors, and else by words.
     """
     view, history = matches.view, matches.view.source
-    if _is_covered(matches):
+    if (familiarity := _by_words(matches)) == math.inf:
         return False
     own = fitted(history, view.now, _own_by_words)
     if own is None or np.count_nonzero(np.isfinite(own)) < FEWEST_QUESTIONS:
         return False
-    familiarity = _by_words(matches)
     if history.encoder and len(threads := _embedded_threads(view)):
         by_meaning = fitted(history, view.now, _own_by_meaning, len(threads).bit_length())
         if by_meaning is not None and len(by_meaning) >= len(own) / 2:
@@ -41,15 +40,16 @@ def is_foreign(matches: Matches, question: str) -> bool:
     return bool(as_strange + 1 <= STRANGEST * (len(own) + 1))
 
 
-def _is_covered(matches: Matches) -> bool:
-    """One post holds most of its words, so somebody has spoken of it, however rare they are."""
-    covered = matches.held_by(matches.best(50)[0]) @ matches.idf
-    return not len(matches.terms) or bool(covered.max(initial=0) > matches.idf.sum() / 2)
-
-
 def _by_words(matches: Matches) -> float:
-    """How common its words are here."""
-    return math.inf if _is_covered(matches) else -float(matches.idf.mean())
+    """Higher if its words are common here, and turn up together. The weights were set by trial.
+
+    Infinite if one post holds most of them: somebody has then spoken of it, however rare it is.
+    """
+    held = np.sort(matches.held_by(matches.best(50)[0]) @ matches.idf)[-CLOSEST:]
+    if not len(matches.terms) or held.max(initial=0) > matches.idf.sum() / 2:
+        return math.inf
+    together = 2 * math.log1p(held.sum() / CLOSEST) - 0.6 * math.log(len(matches.terms))
+    return together - float(matches.idf.mean())
 
 
 def _own_by_words(view: HistoryView) -> Floats:
