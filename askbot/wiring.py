@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator
 
 from askbot.config.explain import validate
-from askbot.config.plugins import load_encoder, load_plugin, load_reader
+from askbot.config.plugins import build_plugin, load_encoder, load_plugin, load_reader
 from askbot.config.secrets import secrets_in
 from askbot.config.settings import Campaign, Settings
 from askbot.contracts.adapter import Adapter, Interest
@@ -15,6 +15,7 @@ from askbot.contracts.errors import InputError
 from askbot.contracts.model import ResponseModel
 from askbot.contracts.time import Clock
 from askbot.ledger import Ledger
+from askbot.loop.chat.state import ChatState
 from askbot.loop.context import Account, Loop
 from askbot.loop.inquiry import campaigns
 from askbot.loop.monitor.history_cache import HistoryCache
@@ -58,7 +59,11 @@ def wire(
         accounts[name] = Account(name, adapter, cache, watcher)
         hidden += secrets_in(options)
     encoder, words_alone = _encoder(settings, inline, where)
-    hidden += secrets_in(encoder)
+    chat = ChatState()
+    if named := settings.chat_model:
+        spec = {**(named.model_extra or {}), "name": named.name}
+        chat.model = build_plugin("chat_models", spec, f"{where}chat_model")
+    hidden += secrets_in([encoder, chat.model])
     url = (meter or ledger).engine.url  # errors name the ledger, so only its password is hidden
     hidden = [text for text in hidden if text != settings.database.get_secret_value()]
     hidden += [url.password or "", *url.normalized_query.get("password", ())]
@@ -71,6 +76,7 @@ def wire(
         SearchState(PastRequests(ledger), encoder, words_alone),
         seed=secrets.randbits(32) if seed is None else seed,
         inline=inline,
+        chat=chat,
         reader=load_reader(settings.reader, f"{where}reader"),
         secrets=tuple(hidden),
     )

@@ -17,6 +17,7 @@ from askbot.contracts.errors import PlatformError
 from askbot.contracts.time import DAY, WEEK, say_span
 from askbot.contracts.wording import count
 from askbot.ledger.database import is_missing
+from askbot.loop.chat.judging import can_read
 from askbot.loop.context import Loop
 from askbot.loop.privacy import journal
 from askbot.loop.search import indexing
@@ -50,9 +51,24 @@ async def check(path: str | Path) -> list[Finding]:
             ]
         findings += [finding async for finding in check_names(bot.loop)]
         findings.append(await _search(bot.loop))
+        findings += await _chat_model(bot.loop)
     finally:
         await bot.aclose()
     return [*findings, *_goals(settings)]
+
+
+async def _chat_model(loop: Loop) -> list[Finding]:
+    """It is tried on known replies, never on anyone's words."""
+    if loop.chat.model is None:
+        return []
+    sent = (
+        f"chat_model: {loop.chat.model.destination()} would get questions, replies to asks that "
+        "say so, and the closest public thread to a question; never a profile or anything from X"
+    )
+    able = await can_read(loop)
+    works = able or bool(loop.chat.results)
+    tried = "it read four known replies right" if able else loop.chat.problem
+    return [Finding(True, sent), Finding(works, f"chat_model: {tried}")]
 
 
 async def _search(loop: Loop) -> Finding:

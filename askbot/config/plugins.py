@@ -15,13 +15,14 @@ if TYPE_CHECKING:
     from askbot.contracts.encoder import Encoder
     from askbot.contracts.strategy import Strategy, StrategySpec
 
-Group = Literal["adapters", "strategies", "answers", "readers", "encoders"]
+Group = Literal["adapters", "strategies", "answers", "readers", "encoders", "chat_models"]
 _NOUNS = {
     "adapters": "adapter",
     "strategies": "strategy",
     "answers": "answer kind",
     "readers": "reader",
     "encoders": "encoder",
+    "chat_models": "chat model",
 }
 
 
@@ -52,8 +53,8 @@ def build_plugin(group: Group, spec: object, where: str = "") -> Any:
     if not isinstance(spec, Mapping):
         spec = {"name": spec}
     options = dict(spec)
-    name = str(options.pop("name", ""))
-    return validate(load_plugin(group, name, where), options, where or name)
+    name = options.pop("name", "")
+    return validate(load_plugin(group, name, where), options, where or str(name))
 
 
 def load_strategy(spec: "StrategySpec", where: str = "") -> "Strategy":

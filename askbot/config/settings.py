@@ -237,6 +237,19 @@ class Search(Options):
         return {**(self.model_extra or {}), "name": self.encoder} if named else self.encoder
 
 
+class ChatModelSettings(Options):
+    """Any other key is the chat model's."""
+
+    model_config = ConfigDict(extra="allow")
+
+    name: Any = "pydantic-ai"  # or from Python a class
+    calls_per_day: int = Field(200, ge=0)
+    timeout: Positive = 20.0
+
+    def __repr_args__(self) -> list[tuple[str, object]]:
+        return [("name", self.name)]  # the other keys hold secrets
+
+
 class ProgramSettings(Options):
     """The secrets of the program whose key has this name."""
 
@@ -267,6 +280,7 @@ class Settings(Options):
     requests: Requests = Field(default_factory=Requests)
     reader: Plugin = "built-in"
     search: Search = Field(default_factory=Search)
+    chat_model: ChatModelSettings | None = None
     programs: dict[str, ProgramSettings] = Field(default_factory=dict)
     console: Console = Field(default_factory=Console)
 

@@ -74,6 +74,7 @@ class Answer(Struct, frozen=True, kw_only=True):
     interval: tuple[float, float] | None = None  # 90%, for quantities
     shares: Mapping[str, float] = field(default_factory=dict)  # for categories
     caveats: tuple[str, ...] = ()
+    overview: tuple[Statement, ...] = ()  # a chat model's summary; always shown as a model's
     # The loop fills in the rest.
     counts: Mapping[str, int] = field(default_factory=dict)  # for categories and scores
     unread: int = 0  # people whose reply gave no value that could be read

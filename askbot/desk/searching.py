@@ -44,7 +44,7 @@ class Searching(DeskBase):
         """Who knows, on public grounds. Nobody is asked."""
         if isinstance(self.principal, Who):
             raise NotAllowed("Ask me the question, and I'll show you whom I would ask.")
-        request = Request(key="", question=check_question(question))
+        request = Request(key="", question=check_question(question), strategy="coverage")
         return await experts(
             self._loop, await self._loop.ledger.read(unopened, self._loop, request)
         )

@@ -109,6 +109,7 @@ class Brief(Struct, frozen=True, kw_only=True):
     program: str = ""
     program_owner: str = ""
     webhook: str | None = None  # a digest of its address
+    chat_model: bool = False  # its asks say that a model may read the reply
     thanked: bool = False  # the requester has said thank you
     waits: bool = False  # nobody fitted, and the requester chose to wait for someone who does
     call_in: Channel | None = None  # where they were offered an open call

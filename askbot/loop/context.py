@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import traceback
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from hashlib import blake2b
 from threading import Event
@@ -20,6 +20,7 @@ from askbot.contracts.threads import off_loop
 from askbot.contracts.time import MINUTE, Clock
 from askbot.ledger import Ledger
 from askbot.ledger.rows import Inquiry
+from askbot.loop.chat.state import ChatState
 from askbot.reading import BUILT_IN
 
 from .monitor.history_cache import HistoryCache
@@ -61,6 +62,7 @@ class Loop:
     search: SearchState
     seed: int
     inline: bool = False  # models and plugins run on the event loop, not in threads
+    chat: ChatState = field(default_factory=ChatState)
     run_campaigns: bool = True
     secrets: tuple[str, ...] = ()
     reader: Reader = BUILT_IN
@@ -82,6 +84,11 @@ class Loop:
         configured = self.goal(inquiry.campaign).answer
         kind: AnswerKind = self.plugins.load("answers", inquiry.brief.answer, configured)
         return kind
+
+    def chat_may_read(self, accounts: Iterable[str]) -> bool:
+        """Whether there is a chat model, and these platforms allow their text to go to one."""
+        rules = (self.accounts[name].adapter.rules for name in accounts if name in self.accounts)
+        return self.chat.model is not None and all(one.trainable for one in rules)
 
     def keep_for(self, account: str) -> float:
         return min(self.settings.keep_posts, self.accounts[account].adapter.rules.keep_for)

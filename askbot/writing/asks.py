@@ -36,6 +36,7 @@ class Wording:
     their_answer: str = ""  # to that earlier question
     recheck: bool = False  # they are asked whether `their_answer` is still right
     program_owner: str = ""  # if the requester is a program
+    chat_model: bool = False
     buttons: bool = True
     asked_before: bool = False
     local_hour: int | None = None

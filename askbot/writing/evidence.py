@@ -50,7 +50,14 @@ def evidence(
         if cited and all(reply.earlier for reply in cited):
             age = Text(say_age(view.opened_at - max(reply.at for reply in cited)))
         lines.append(Line(shown, sources, text if shown != text or len(lines) >= most else "", age))
+    overview = []
+    for sentence in answer.overview if answer and len(lines) <= most else ():
+        behind = [n for n, one in enumerate(statements) if set(one.cites) & set(sentence.cites)]
+        named = [part for n in behind for part in lines[n].sources]
+        numbered: list[Part] = [Text(f"reply {n + 1}") for n in behind if in_words]
+        overview.append((sentence.text, list(dict.fromkeys(named)) or numbered))
     return {
+        "overview": overview,
         "summary": beginning(summary, 3 * length),
         "caveats": caveats[:most],
         "in_words": in_words,

@@ -295,6 +295,7 @@ def _wording(
         their_answer=background.their_answer,
         recheck=inquiry.brief.recheck and recipient.why == "answered",
         buttons=rules.buttons,
+        chat_model=inquiry.brief.chat_model,
         program_owner=inquiry.brief.program_owner,
         delivered_to=inquiry.brief.delivered_to,
         shared=inquiry.brief.thank and rules.thanks and rules.editable,

@@ -11,6 +11,7 @@ from askbot.ledger import Connection, people, posts, replies
 from askbot.ledger.rows import Incoming
 from askbot.loop.ask.notes import under
 from askbot.loop.ask.sending import look_for
+from askbot.loop.chat.judging import second_opinion
 from askbot.loop.context import Loop
 from askbot.loop.monitor.store import refresh_profiles
 from askbot.loop.privacy import consent
@@ -68,7 +69,7 @@ async def read(loop: Loop, reply: Incoming, target: Target) -> Understood:
         return filing.in_context(heard, reply, target, kind, loop.reader)
 
     try:
-        return await loop.compute(in_context, inquiry.brief.answer)
+        heard = await loop.compute(in_context, inquiry.brief.answer)
     except Exception:
         if (
             is_stop_phrase(text)
@@ -76,6 +77,10 @@ async def read(loop: Loop, reply: Incoming, target: Target) -> Understood:
         ):
             return Understood("stop", text)
         raise
+    placed = target.ask and not target.rivals and heard.likely != "request"
+    if inquiry.brief.chat_model and placed and not reply.confirmed_at:
+        return await second_opinion(loop, heard, inquiry.question, loop.kind(inquiry))
+    return heard
 
 
 def _act(

@@ -10,6 +10,7 @@ from askbot.ledger import Connection, accounts, inquiries, outbox, people, posts
 from askbot.ledger.inquiries import Case, Changes
 from askbot.ledger.rows import REMOVED, Inquiry
 from askbot.loop.ask import compose
+from askbot.loop.chat.overview import with_overview
 from askbot.loop.context import Loop, log
 from askbot.loop.monitor.store import refresh_profiles
 from askbot.loop.recommend.named import named_people
@@ -60,6 +61,8 @@ async def advance(loop: Loop, inquiry_id: int) -> bool:
             await loop.ledger.write(_commit, loop, case.inquiry, Update({"due_at": None}))
             return True
         update = await _decide(loop, case, progress)
+        if (update.move.target if update.move else case.inquiry.state) not in UNDER_WAY:
+            progress = await with_overview(loop, case, progress)
         update.progress, update.matches = progress, matches
         update.changes["answer"] = progress.answer
     await loop.ledger.write(_commit, loop, case.inquiry, update)

@@ -45,6 +45,7 @@ def checked(loop: Loop, inquiry: Inquiry) -> Inquiry:
     if kind.needs_choices and len({option.casefold() for option in options}) < 2:
         raise InputError("choices: list at least two choices")
     brief = replace(brief, options=options if len(options) <= MOST_CHOICES else ())
-    inquiry = replace(inquiry, brief=replace(brief, in_words=kind.in_words))
+    brief = replace(brief, in_words=kind.in_words, chat_model=loop.chat_may_read(brief.accounts))
+    inquiry = replace(inquiry, brief=brief)
     compose.check_length(loop, inquiry)
     return inquiry

@@ -9,6 +9,7 @@ from askbot.contracts.records import PUBLIC, Post
 from askbot.history import HistoryView
 from askbot.history.search import BEHIND_THE_BEST, Found, search
 from askbot.ledger import Connection, inquiries, vectors
+from askbot.loop.chat.judging import answers_it
 from askbot.loop.context import Loop, log
 from askbot.loop.monitor.store import ingest
 from askbot.loop.privacy import visibility
@@ -62,10 +63,14 @@ async def find(
 
 
 async def judge(loop: Loop, question: str, hits: list[Hit]) -> list[Hit]:
-    """The last word on which hits are `sure`, with the sure ones first.
-
-    So far that rests on their wording. A chat model's verdict belongs here.
-    """
+    """The sure hits first. A chat model, if there is one, has the last word on the closest."""
+    if hits and hits[0].request is None and loop.chat_may_read([hits[0].account]):
+        best, said = hits[0], [one.text for one in hits[0].answers]
+        if all(
+            post.audience == PUBLIC for post in (best.question, *(s.post for s in best.answers))
+        ):
+            sure = await answers_it(loop, question, best.question.text, said)
+            hits = [best if sure is None else replace(best, sure=sure), *hits[1:]]
     return sorted(hits, key=lambda hit: not hit.sure)
 
 

@@ -73,7 +73,9 @@ def labelled(strategies: Sequence[StrategySpec]) -> dict[str, StrategySpec]:
 async def rehearsal(
     settings: Settings, start: float, seed: int, model: ResponseModel | None, source: str = ""
 ) -> AsyncIterator[Bot]:
-    scratch = settings.model_copy(update={"database": SecretStr("sqlite://"), "links": None})
+    scratch = settings.model_copy(
+        update={"database": SecretStr("sqlite://"), "links": None, "chat_model": None}
+    )
     clock = SimulatedClock(start)
     async with Bot(
         scratch, campaigns=True, clock=clock, seed=seed, model=model, source=source

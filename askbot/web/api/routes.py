@@ -7,6 +7,7 @@ from uuid import uuid4
 
 from pydantic import BaseModel
 
+from askbot.contracts.answers import Statement
 from askbot.contracts.desk import Request
 from askbot.contracts.time import given_span, iso
 from askbot.contracts.views import InquiryView
@@ -101,18 +102,20 @@ async def _ticket(desk: DeskService, inquiry: int) -> shapes.Ticket:
 
 
 def described(view: InquiryView) -> shapes.Inquiry:
-    names, answer = {str(reply.id): reply.name for reply in view.replies}, None
+    names = {str(reply.id): reply.name for reply in view.replies}
+
+    def credited(said: Statement) -> shapes.Statement:
+        by = dict.fromkeys(names[cite] for cite in said.cites if cite in names)
+        return shapes.Statement(text=said.text, cites=list(said.cites), by=list(by))
+
+    answer = None
     if view.answer and view.answer.voices and view.state != "review":
-        statements = [
-            shapes.Statement(
-                text=said.text,
-                cites=list(said.cites),
-                by=list(dict.fromkeys(names[cite] for cite in said.cites if cite in names)),
-            )
-            for said in view.answer.statements
-        ]
-        summary, value = view.answer.summary, view.answer.value
-        answer = shapes.Answer(value=value, summary=summary, statements=statements)
+        answer = shapes.Answer(
+            value=view.answer.value,
+            summary=view.answer.summary,
+            statements=list(map(credited, view.answer.statements)),
+            overview=list(map(credited, view.answer.overview)),
+        )
     return shapes.Inquiry(
         id=view.id,
         state=view.state,

@@ -95,6 +95,7 @@ class Answer(BaseModel):
     value: float | str | None
     summary: str
     statements: list[Statement]
+    overview: list[Statement] = Field(description="A chat model's summary, if the owner has one.")
 
 
 class QuestionBack(BaseModel):
