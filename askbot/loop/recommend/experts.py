@@ -62,12 +62,8 @@ async def _on_account(loop: Loop, case: Case, name: str) -> list[tuple[float, Ex
     visible = await still_visible(loop, name, [post for post in posts.values() if post])
     urls = {post.author: post.url for post in visible}
     return [
-        (pick.score, Expert(Who(name, person), names[person], grounds, urls.get(person)))
+        (pick.score, Expert(Who(name, person), names[person], pick.grounds, urls.get(person)))
         for pick in picks
-        if (person := pick.person) in urls or person in offered
-        if (
-            grounds := (pick.grounds or "has written about this")
-            if person in urls
-            else offered[person]
-        )
+        if (person := pick.person) in urls or not pick.posts  # else its grounds are gone
+        if pick.grounds
     ]
