@@ -21,6 +21,7 @@ def main() -> None:
             pair = row["request"] == "1", is_request(history.get(row["post"]), history)
             for group in (row["community"], "all"):
                 judged.setdefault(group, []).append(pair)
+    judged["all"] = judged.pop("all")  # last
     report([("Community", "Posts", "Requests", "Found", "Precision", "Recall")])
     for group, pairs in judged.items():
         real, found = map(sum, zip(*pairs, strict=True))
