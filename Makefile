@@ -15,7 +15,7 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-SPEED := matching sending week stalls commands shortlist console response_speed routing_speed search_speed selection_speed
+SPEED := matching sending week stalls commands shortlist console api response_speed routing_speed search_speed selection_speed
 
 bench: .venv/installed-dev .venv-bench/installed
 	@for name in $(SPEED); do echo "== $$name"; $(BIN)/python -m benchmarks.$$name || exit; done

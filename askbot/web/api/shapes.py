@@ -2,7 +2,8 @@
 
 from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic_core import PydanticCustomError
 
 from askbot.config.settings import MAX_QUESTION
 from askbot.contracts.views import LARGEST_ID, InquiryState
@@ -77,7 +78,14 @@ class Waiting(Input):
 
 
 class Query(Input):
-    q: Annotated[Words, Field(pattern=r"\w", description="Give the question, in plain words.")]
+    q: Annotated[Words, Field(description="The question, in plain words.")]
+
+    @field_validator("q")
+    @classmethod
+    def _has_words(cls, question: str) -> str:
+        if not any(character.isalnum() for character in question):
+            raise PydanticCustomError("no_words", "give the question in words")
+        return question
 
 
 class Ticket(BaseModel):
