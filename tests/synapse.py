@@ -231,7 +231,9 @@ class Homeserver(FakeServer):
         sending = self.session.request(
             request.method, url, headers=headers, data=await request.read()
         )
-        async with sending as reply:
-            return web.Response(
-                status=reply.status, body=await reply.read(), content_type="application/json"
-            )
+        try:
+            async with sending as reply:
+                body = await reply.read()
+        except aiohttp.ClientConnectionError:  # the test ended during a long poll
+            return web.Response(status=502)
+        return web.Response(status=reply.status, body=body, content_type="application/json")
