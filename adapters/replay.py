@@ -14,6 +14,7 @@ from askbot.contracts.adapter import Adapter, Batch, Host
 from askbot.contracts.messages import Message, Receipt
 from askbot.contracts.options import Options
 from askbot.contracts.records import PUBLIC, Person, Post, Question
+from askbot.contracts.time import MINUTE
 from askbot.history import History
 from askbot.history.archive.files import load_history, read_questions
 from askbot.history.questions import question_post, real_replies
@@ -85,24 +86,32 @@ class ReplayAdapter(Adapter):
         receipt = Receipt(f"askbot-{number}", channel, audience=audience)
         self._receipts[message.key] = receipt
         question = self.questions.get(message.origin or "")
+        labels = {action.name: action.label for action in message.actions}
+        if message.purpose == "notice" and {"stop", "private"} <= labels.keys():
+            # Their words were never meant for a bot, so they were no stop. Silence here would
+            # keep them from being asked for the rest of the replay.
+            self._reply(receipt, Post("no-stop", message.to or "", 0, labels["private"]), MINUTE)
         if message.purpose != "ask" or question is None:
             return receipt
         if real := real_replies(self.archive, question, math.inf).get(message.to or ""):
-            delay = real.created_at - question_post(self.archive, question).created_at
-            reply = Post(
-                id=f"{receipt.post}-{real.id}",
-                author=real.author,
-                created_at=self.host.now() + delay,
-                text=real.text,
-                channel=f"dm-{real.author}",
-                reply_to=receipt.post,
-                audience=f"dm-{real.author}",
-                url=real.url,
-                to_bot=True,
-                direct=True,
-            )
-            heapq.heappush(self._coming, (reply.created_at, number, reply))
+            asked_at = question_post(self.archive, question).created_at
+            self._reply(receipt, real, real.created_at - asked_at)
         return receipt
+
+    def _reply(self, to: Receipt, said: Post, delay: float) -> None:
+        reply = Post(
+            id=f"{to.post}-{said.id}",
+            author=said.author,
+            created_at=self.host.now() + delay,
+            text=said.text,
+            channel=f"dm-{said.author}",
+            reply_to=to.post,
+            audience=f"dm-{said.author}",
+            url=said.url,
+            to_bot=True,
+            direct=True,
+        )
+        heapq.heappush(self._coming, (reply.created_at, len(self._receipts), reply))
 
     async def find(self, message: Message) -> Receipt | None:
         return self._receipts.get(message.key)

@@ -148,3 +148,14 @@ def test_a_replay_tells_an_answer_from_any_reply(reply, answered):
     said = [Post("0", "kim", 0, "Hello"), asked, Post("a", "kim", DAY + 60, reply, thread="q")]
     totals = replay(History(said), [Question("q", asked.text)], ["coverage"])["coverage"].totals()
     assert (totals["replied"], totals["answered"]) == (1, answered)
+
+
+def test_a_reply_mistaken_for_a_possible_stop_does_not_silence_its_author_in_a_replay():
+    said = [Post("0", "kim", 0, "Hello")]
+    for day, reply in ((1, "Déjame en paz, por favor, no quiero más"), (9, "Run renew.sh on it.")):
+        said.append(Post(f"q{day}", "rae", day * DAY, f"How do I fix job {day}?", thread=f"q{day}"))
+        said.append(Post(f"a{day}", "kim", day * DAY + 60, reply, thread=f"q{day}"))
+    asked = [Question(post.id, post.text) for post in said if post.author == "rae"]
+    first, second = replay(History(said), asked, ["coverage"])["coverage"].inquiries
+    assert first.replies[0].withheld == "private"
+    assert [ask.who.person for ask in second.asked] == ["kim"]
