@@ -12,6 +12,8 @@ from contextlib import AsyncExitStack, aclosing, suppress
 from pathlib import Path
 from typing import Any
 
+from pydantic import SecretStr
+
 from askbot.admin import status
 from askbot.bot import NO_RESPONSE, Bot
 from askbot.config.loading import load_settings
@@ -19,8 +21,8 @@ from askbot.config.settings import MAX_QUESTION, Settings
 from askbot.contracts.messages import Message
 from askbot.contracts.threads import off_loop
 from askbot.contracts.time import SimulatedClock
-from askbot.contracts.views import InquiryView, QuestionBack
-from askbot.contracts.wording import count
+from askbot.contracts.views import UNDER_WAY, InquiryView, QuestionBack
+from askbot.contracts.wording import count, sentence
 from askbot.offline.model_option import with_model
 from askbot.offline.trials import demo
 from askbot.web.console.server import listen_on, serve
@@ -125,6 +127,9 @@ async def ask_once(
         with_model(strategy or settings.requests.strategy, model) if model else (strategy, None)
     )
     clock = _clock_for_the_mock(settings, options["within"] or settings.requests.within)
+    lines = status.status(settings).inquiries if clock else []
+    if scratch := any(line.state in UNDER_WAY for line in lines):  # fast time would end them
+        settings = settings.model_copy(update={"database": SecretStr("sqlite://")})
     bot = Bot(settings, model=response, seed=seed, clock=clock, source=str(config))
     log_to_terminal(bot, logging.WARNING)
     told = set()
@@ -151,7 +156,10 @@ async def ask_once(
         )
         return
     if clock:
-        say("On the mock platform, so the people and the time are simulated.\n", "dim")
+        unstored = " Other inquiries are under way, so this one is not stored." * scratch
+        say(f"On the mock platform, so the people and the time are simulated.{unstored}\n", "dim")
+    if view.shortfall and clock:
+        say(f"{sentence(view.shortfall)}\n", "yellow")
     print_exchange(view)
     print_answer(view)
 

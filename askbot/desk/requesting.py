@@ -14,6 +14,7 @@ from askbot.contracts.records import Who
 from askbot.contracts.views import UNDER_WAY, InquiryView
 from askbot.ledger import Connection, people
 from askbot.ledger.views import inquiry_view, shared_replies
+from askbot.loop.ask.notes import profile
 from askbot.loop.collect import relay
 from askbot.loop.inquiry import requester, requests
 from askbot.loop.inquiry.revision import revise
@@ -57,6 +58,11 @@ class Requesting(DeskBase):
         """What the principal may see of an inquiry, and its version."""
         case, by = self._case(db, inquiry), self.principal
         view = inquiry_view(db, case)
+        reached = {ask.who for ask in case.live_asks}
+        missed = [profile(db, who).label for who in case.inquiry.brief.people if who not in reached]
+        if missed and (reached or view.shortfall):  # why is no business of the caller's
+            note = f"{', '.join(missed)} could not be asked"
+            view = replace(view, shortfall="; ".join(filter(None, [note, view.shortfall])))
         if by == OPERATOR:
             return view, case.inquiry.version
         reader = by.account if isinstance(by, Who) else ""

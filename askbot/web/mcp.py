@@ -65,8 +65,8 @@ def server(url: str, token: str) -> MCPServer:
     @mcp.tool(
         description="Ask the few colleagues most likely to know. This interrupts real people: use "
         "it only when search_answers and your own means have failed, and ask each question once. "
-        "It returns a ticket at once. People take minutes or hours, so go on with other work, "
-        "and call get_answer with the id.",
+        "It returns an id at once. People take minutes or hours, so go on with other work, "
+        "and call get_answer with that id.",
         annotations=_WRITES,
     )
     async def ask_people(

@@ -114,8 +114,11 @@ async def test_a_member_can_decline_programs_and_still_take_colleagues_questions
     await service.start()
     service.chat.tell("ann", "no programs")
     await until(lambda: service.chat.sent_as("notice"))
-    await service.ask(people=["ann"])
+    number = await service.ask(people=["ann"], within="2 hours")
     await service.asked("bob")
+    assert (await service.call("GET", f"/inquiries/{number}"))[1][
+        "note"
+    ] == "Ann could not be asked"
     assert service.chat.asked == ["bob"]
     service.chat.tell("cy", "Where can I download our VPN client?")
     assert "program" not in (await service.asked("ann")).plain

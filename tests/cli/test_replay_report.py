@@ -84,7 +84,8 @@ def test_without_threads_an_unaddressed_post_is_neither_a_reply_nor_silence(tmp_
     ]
     (tmp_path / "posts.csv").write_text("\n".join(["id,author,created_at,text", *lines]))
     shown = askbot("replay", "posts.csv", "--strategy", "random", cwd=tmp_path).stdout
-    assert "1 of 2 questions (50%) got no reply within 7 days. For 1 more it is unclear" in shown
+    assert "1 of 2 questions (50%) got no reply in a thread or soon after" in shown
+    assert "For 1 more it is unclear" in shown
 
 
 def test_last_takes_the_latest_questions_and_says_so(folder):

@@ -66,17 +66,23 @@ class Reality:
     def counts(self) -> Counter[str]:
         return Counter(thread.outcome for thread in self.threads)
 
+    @property
+    def silence(self) -> str:
+        """What "no reply" means here. Without threads, a late reply cannot be recognised."""
+        if all(thread.threaded for thread in self.threads):
+            return f"no reply within {say_span(self.within)}"
+        return "no reply in a thread or soon after; a later one outside a thread is not seen"
+
     def headline(self) -> str:
         waits, asked, silent = self.waits, len(self.threads), self.counts["silent"]
         parts = [
-            f"{silent:,} of {count(asked, 'question')} ({silent / asked:.0%}) got no reply "
-            f"within {say_span(self.within)}."
+            f"{silent:,} of {count(asked, 'question')} ({silent / asked:.0%}) got {self.silence}."
         ]
         if unclear := self.counts["unclear"]:
             parts.append(f"For {unclear:,} more it is unclear: the next to speak named nobody.")
         if len(waits) >= 10:
             middle, slow = say_span(median(waits)), say_span(waits[len(waits) * 9 // 10])
-            parts.append(f"Of the rest, half waited {middle} or more, and one in ten {slow}.")
+            parts.append(f"Half of the rest had one within {middle}, nine in ten within {slow}.")
         elif waits:
             parts.append(f"The median wait of the rest was {say_span(median(waits))}.")
         return " ".join(parts)

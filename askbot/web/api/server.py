@@ -118,7 +118,9 @@ async def _input(route: Route, request: web.Request) -> BaseModel | None:
         first = error.errors(include_input=False)[0]
         field = str(first["loc"][0])[:100] if first["loc"] else "body"
         if first["type"] == "string_pattern_mismatch":
-            raise InputError(f"{field}: {route.takes.model_fields[field].description}") from None
+            raise InputError(
+                f"{field}: that will not do. {route.takes.model_fields[field].description}"
+            ) from None
         raise InputError(f"{field}: {first['msg']}") from None
 
 

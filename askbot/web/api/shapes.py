@@ -11,7 +11,6 @@ from askbot.contracts.views import LARGEST_ID, InquiryState
 LONGEST_WAIT = 25  # seconds: some MCP clients give up on a call at 30
 MOST_PEOPLE = 10
 
-_SPAN = r"^([0-9]{1,6} ?(s|m|h|d|w) ?){1,3}$"
 Words = Annotated[str, Field(min_length=1, max_length=MAX_QUESTION)]
 Name = Annotated[str, Field(min_length=1, max_length=200)]
 Id = Annotated[int, Field(ge=1, le=LARGEST_ID, description="The inquiry's id.")]
@@ -31,7 +30,7 @@ Kind = Annotated[
 Choices = Annotated[list[Name], Field(max_length=20, description="For the kind `choice`.")]
 Want = Annotated[int | None, Field(ge=1, le=20, description="How many replies are enough.")]
 Within = Annotated[
-    Annotated[str, Field(pattern=_SPAN)] | None,
+    Annotated[str, Field(max_length=40)] | None,
     Field(description="The deadline, such as 30m or 4h; 30d at most."),
 ]
 Webhook = Annotated[
@@ -40,7 +39,9 @@ Webhook = Annotated[
 ]
 Wait = Annotated[
     str,
-    Field(pattern=r"^(1?[0-9]|2[0-5])s?$", description="Wait this long for news: 0s to 25s."),
+    Field(
+        pattern=r"^(1?[0-9]|2[0-5])s?$", description="How long to wait for news, from 0s to 25s."
+    ),
 ]
 
 
