@@ -152,7 +152,6 @@ def main() -> None:
     )
     fit(network, [batch for examples in passes for batch in batches(examples, tokenizer, luck)])
     calibrate(network, list(batches(held_out(arguments.data), tokenizer, luck)))
-    torch.save(network, arguments.out / "net.pt")
     export(network, arguments.out / "reader.onnx")
 
 

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from itertools import islice, takewhile
 
 from msgspec import Struct
 
 from askbot.contracts.answers import AnswerKind, Intent, Reader, Reading
 from askbot.contracts.records import Question
+from askbot.history.text import own_words
 
 from .cleaning import clean
 from .consent import is_stop_phrase, wants_to_start
@@ -14,15 +16,22 @@ from .corrections import retracts
 from .language import is_foreign
 from .model import BUILT_IN
 from .referrals import handles, referrals, without_addressees
-from .words import MAX_READ, clauses, plain
+from .words import MAX_READ, clauses, pattern, plain, sentences
 
 SURE_STOP = 0.95
 POSSIBLE_STOP = 0.15  # of a stop and a possible stop together: asking is cheap, and a miss is not
 SURE_ANSWER = 0.7
-SURE_OTHER = 0.5
+SURE_OTHER = 0.75
 _ANSWER_BESIDE_A_STOP = 0.9  # higher, so that a complaint is never published
 _MOST_CLAUSES = 5  # in which an answer is looked for beside a stop
 _SHORT = 80  # characters
+_SKIMMED = 150  # characters
+_MOST_SUSPECTS = 3
+_HIDDEN_STOP = 0.5
+_ABOUT_CONTACT = pattern(r"""\b(?:unsubscribe|opt(?:ing)? (?:me )?out|(?:remove|take|leave|drop
+    |exclude|count) me|(?:stop|quit|dont|do not|not|no more|never)\b.{0,30}\b(?:ask|messag|ping
+    |contact|send|bother|dm|question|survey|poll))""")
+_AUTO_REPLY = re.compile(r"\W{0,3}(?:OOO\b|(?i:auto(?:matic|mated)?[ -]?(?:reply|response)?[]:]))")
 _UNPROMPTED: tuple[Intent, ...] = ("request", "question", "stop", "maybe-stop")
 
 
@@ -58,6 +67,8 @@ def understand(
         return Understood(certain, own, likely=certain)
     else:
         intent, likely = _decide(reader.judge(own, question.text).intents)
+        if intent != "stop" and _may_hide_a_stop(own, question.text, reader):
+            intent = "maybe-stop"
 
     reading = None
     if intent == "stop":
@@ -85,7 +96,8 @@ def classify(text: str, asked: str = "", *, reader: Reader = BUILT_IN) -> Intent
         return "unsure" if certain == "foreign" else "chatter"
     chances = reader.judge(own, "").intents
     kept = {intent: chances.get(intent, 0.0) for intent in _UNPROMPTED}
-    return _decide({**kept, "chatter": 1 - sum(kept.values())})[0]
+    intent, _ = _decide({**kept, "chatter": 1 - sum(kept.values())})
+    return "maybe-stop" if intent != "stop" and _may_hide_a_stop(own, "", reader) else intent
 
 
 def request_chance(text: str, *, reader: Reader = BUILT_IN) -> float:
@@ -99,6 +111,8 @@ def _certain(own: str) -> Intent | None:
         return "chatter"
     if len(own) < _SHORT and retracts(own, only=True):
         return "pass"
+    if _AUTO_REPLY.match(own):
+        return "away"
     return "foreign" if is_foreign(own[:MAX_READ]) else None
 
 
@@ -113,18 +127,29 @@ def _decide(chances: Mapping[Intent, float]) -> tuple[Intent, Intent]:
     return likely if sure else "unsure", likely
 
 
+def _may_hide_a_stop(own: str, question: str, reader: Reader) -> bool:
+    """A reader may skim a long message, so sentences that speak of contact are judged alone."""
+    if len(own) <= _SKIMMED:
+        return False
+    suspects = (s for s in sentences(own_words(own)) if _ABOUT_CONTACT.search(plain(s)))
+    return any(
+        reader.judge(sentence, question).intents.get("stop", 0) >= _HIDDEN_STOP
+        for sentence in islice(suspects, _MOST_SUSPECTS)
+    )
+
+
 def _answer_beside_a_stop(
     own: str, question: Question, kind: AnswerKind, reader: Reader
 ) -> Reading | None:
-    """The value in `15 min, but stop asking me`, from the clauses that plainly answer."""
+    """The value in `15 min, but stop asking me`, from opening clauses that plainly answer."""
     parts = [half for part in clauses(own[:MAX_READ]) for half in re.split("(?= but )", part)]
     parts = [part for part in parts if plain(part)]
     if not 1 < len(parts) <= _MOST_CLAUSES or is_foreign(own[:MAX_READ]):
         return None
-    answering = "".join(
-        part
-        for part in parts
-        if not is_stop_phrase(part)
-        and reader.judge(part, question.text).intents.get("answer", 0) >= _ANSWER_BESIDE_A_STOP
-    ).strip(" ,;\n")
+
+    def answers(part: str) -> bool:
+        chance = reader.judge(part, question.text).intents.get("answer", 0)
+        return chance >= _ANSWER_BESIDE_A_STOP and not is_stop_phrase(part)
+
+    answering = "".join(takewhile(answers, parts)).strip(" ,;\n")
     return kind.read_with(reader, answering, question) if answering else None

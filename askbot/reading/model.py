@@ -58,7 +58,7 @@ def model_input(question: str, reply: str) -> tuple[str, str]:
 
 def about_choice(question: str, choice: str) -> str:
     """What to put as the question, so that the reader's `yes` means a vote for `choice`."""
-    return f"{question} Do you pick {choice}?"
+    return f"{question} My choice is {choice}."
 
 
 def _spelled_out(text: str) -> str:
@@ -83,7 +83,7 @@ def _ends(text: str, most: int) -> str:
 def _judge(reply: str, question: str) -> Judgement:
     with _LOADING:
         transformer = _load()
-    intents, yes_no, stances = transformer(question, reply)
+    intents, yes_no, stances = transformer(reply, question)
     return Judgement(
         _chances(INTENTS, intents), _chances(YES_NO, yes_no), _chances(STANCES, stances)
     )

@@ -12,7 +12,7 @@ from askbot.reading.words import MAX_READ, terms
 
 from .category import Category, surest
 
-SURE = 0.7
+SURE = 0.73
 _SIDES = {"positive": "For: ", "negative": "Against: ", "neutral": "Neutral: "}
 _QUOTED_A_SIDE = 3
 _QUOTED_IN_SUMMARY = 2

@@ -50,3 +50,11 @@ def test_public_durations_and_wait_times():
     folder = shared("data/replies")
     assert int(reading.durations(folder).split()[0]) >= 80
     assert int(reading.wait_times(folder).split()[0]) >= 29
+
+
+def test_answers_are_told_from_the_rest():
+    counts = reading.role_counts(shared("data/replies"))
+    assert counts["non-answers given a value"] <= 0.06 * counts["non-answers"]
+    assert counts["right"] >= 0.85 * counts["answers"]
+    assert counts["wrong"] <= 0.04 * counts["answers"]
+    assert counts["stops missed"] + counts["false stops"] <= 1

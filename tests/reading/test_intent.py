@@ -34,8 +34,8 @@ def test_replies_are_read(block):
             got = f"{got / 60 if name == 'duration' else got:g}"
         if got != expected and (expected != "-" or read.reading):
             (wrong if read.reading else unread).append((reply, expected, got))
-    assert len(wrong) <= 1, wrong
-    assert len(unread) <= len(cases) * 0.45, unread
+    assert len(wrong) <= len(cases) * 0.05, wrong
+    assert len(unread) <= len(cases) * 0.3, unread
 
 
 @pytest.mark.parametrize(
