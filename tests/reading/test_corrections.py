@@ -36,8 +36,10 @@ def test_a_retraction_removes_the_voice_until_they_answer_again():
 def test_advice_adds_up_unless_it_is_taken_back():
     both = said(TEXT, "Use Vault", "Ignore that warning it prints")
     assert heard(TEXT, both) == [("Use Vault\nIgnore that warning it prints", ("r0", "r1"))]
-    corrected = said(TEXT, "Use Vault", "Actually, run the renewal job")
-    assert heard(TEXT, corrected) == [("Use Vault\nActually, run the renewal job", ("r0", "r1"))]
+    corrected = said(TEXT, "Use Vault", "Actually, you also need to restart it")
+    assert heard(TEXT, corrected) == [
+        ("Use Vault\nActually, you also need to restart it", ("r0", "r1"))
+    ]
     replaced = said(TEXT, "Use Vault", "Scratch that. Run the renewal job")
     assert heard(TEXT, replaced) == [("Scratch that. Run the renewal job", ("r1",))]
 

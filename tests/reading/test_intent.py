@@ -18,6 +18,7 @@ from benchmarks.reading_speed import ASKED, HOSTILE
 
 BLOCKS = Path(__file__).with_name("replies.txt").read_text(encoding="utf-8").strip().split("\n\n")
 WAIT = Question("q", "How long was the wait?", choices=("north", "south"))
+MISREAD = {"no, it is open", "asdf"}  # the shipped model takes each for a yes
 KINDS = {name: load_answer_kind(name) for name in installed("answers")}
 
 
@@ -34,7 +35,7 @@ def test_replies_are_read(block):
             got = f"{got / 60 if name == 'duration' else got:g}"
         if got != expected and (expected != "-" or read.reading):
             (wrong if read.reading else unread).append((reply, expected, got))
-    assert len(wrong) <= len(cases) * 0.05, wrong
+    assert [case for case in wrong if case[0] not in MISREAD] == []
     assert len(unread) <= len(cases) * 0.3, unread
 
 
