@@ -12,7 +12,8 @@ class Text(AnswerKind):
     in_words = reusable = True
 
     def read(self, text: str, question: Question) -> Reading | None:
-        return Reading(text) if text.strip() else None
+        """Emoji alone, or a `+1`, advise nothing."""
+        return Reading(text) if any(map(str.isalnum, text.removeprefix("+1"))) else None
 
     def merge(self, earlier: Reading, later: Reading) -> Reading:
         return Reading(f"{earlier.value}\n{later.value}")

@@ -40,8 +40,12 @@ def test_advice_adds_up_unless_it_is_taken_back():
     assert heard(TEXT, corrected) == [
         ("Use Vault\nActually, you also need to restart it", ("r0", "r1"))
     ]
-    replaced = said(TEXT, "Use Vault", "Scratch that. Run the renewal job")
-    assert heard(TEXT, replaced) == [("Scratch that. Run the renewal job", ("r1",))]
+    replaced = said(
+        TEXT, "Use Vault", "Scratch that. Open the admin page and click Renew, then restart"
+    )
+    assert heard(TEXT, replaced) == [
+        ("Scratch that. Open the admin page and click Renew, then restart", ("r1",))
+    ]
 
 
 def test_an_edit_replaces_its_original():
