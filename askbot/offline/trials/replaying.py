@@ -104,7 +104,8 @@ def replay(
                 await bot.desk.request(_request(archive, question, position, paced(current)))
                 progress((number + position / len(dated)) / len(chosen))
             await bot.simulation.run_until(bot.loop.clock() + within)
-            views = await all_inquiries(bot)
+            # A reply that reads as a question opens a request of its own, which is not counted.
+            views = [view for view in await all_inquiries(bot) if view.requester is None]
         return ReplayedTrial(views, [first_answer(view) is not None for view in views])
 
     for number, (name, spec) in enumerate(chosen.items()):
