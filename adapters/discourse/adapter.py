@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from datetime import datetime
 from typing import ClassVar
+from urllib.parse import quote
 
 from msgspec.structs import replace
 
@@ -24,6 +25,8 @@ from .poller import Poller
 from .reader import Reader
 from .sent import awaiting_approval, look_for, sent_since
 
+_MEMBERS_A_PAGE = 200
+
 
 class DiscourseAdapter(Adapter):
     """People are known by their usernames, in lower case."""
@@ -37,7 +40,7 @@ class DiscourseAdapter(Adapter):
         self.client = Client(options, host)
         self.reader = Reader(self.client)
         self.poller = Poller(self.reader)
-        self.members: set[str] = set()  # names that are known not to be a group's
+        self.usernames: set[str] = set()  # names that are known not to be a group's
         self.site_known = False
 
     async def poll(self, cursor: str | None) -> Batch:
@@ -88,8 +91,20 @@ class DiscourseAdapter(Adapter):
 
     async def people(self, ids: Sequence[str]) -> Sequence[Person]:
         found = [await self._person(name) for name in ids]
-        self.members |= {person.id for person in found if not person.deactivated}
+        self.usernames |= {person.id for person in found if not person.deactivated}
         return found
+
+    async def members(self, name: str, group: bool = False) -> Sequence[Person]:
+        if not group:
+            raise Refused("a category has no members; name a `group`")
+        path = f"/groups/{quote(name.removeprefix('@'), safe='')}/members.json"
+        bot = self.options.username.lower()
+        rows: list[Json] = []
+        while page := await self.client.get(path, limit=_MEMBERS_A_PAGE, offset=len(rows)):
+            rows += page["members"]
+            if not page["members"] or len(rows) >= page["meta"]["total"]:
+                return [_member(row) for row in rows if row["username"].lower() != bot]
+        raise Refused(f"there is no group '{name}' whose members the bot may see")
 
     async def check(self) -> Sequence[Finding]:
         try:
@@ -152,7 +167,7 @@ class DiscourseAdapter(Adapter):
 
     async def _recipient(self, name: str) -> str:
         """The forum would also take a list, a group or an email address."""
-        known = name in self.members or self.reader.latest_by(name)
+        known = name in self.usernames or self.reader.latest_by(name)
         if not known and (await self.people([name]))[0].deactivated:
             raise Refused(f"'{name}' is not a member of the forum")
         return name
@@ -203,6 +218,16 @@ class DiscourseAdapter(Adapter):
         # Some forums serve no profile at all, not even the bot's own.
         gone = missing and await self.client.get(f"/u/{self.options.username}.json") is not None
         return Person(name, handle=name, deactivated=gone)
+
+
+def _member(row: Json) -> Person:
+    return Person(
+        id=row["username"].lower(),
+        name=row.get("name") or "",
+        handle=row["username"],
+        timezone=row.get("timezone"),
+        is_bot=row["id"] < 0,
+    )
 
 
 def _privately(message: Message) -> Message:

@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from askbot.contracts.adapter import Adapter, Batch, Finding, Host, Rules, SentPage
 from askbot.contracts.desk import Desk
-from askbot.contracts.errors import PlatformError
+from askbot.contracts.errors import PlatformError, Refused
 from askbot.contracts.messages import Message, Receipt
 from askbot.contracts.records import Person, Post
 
@@ -93,6 +93,11 @@ class MatrixAdapter(Adapter):
 
     async def people(self, ids: Sequence[str]) -> Sequence[Person]:
         return await self._people.fresh(ids)
+
+    async def members(self, name: str, group: bool = False) -> Sequence[Person]:
+        if group:
+            raise Refused("Matrix has no groups; name a room as `channel`")
+        return await self._people.in_room(name)
 
     def render(self, message: Message) -> str:
         return markup.body(message)

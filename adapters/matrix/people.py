@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
+from askbot.contracts.errors import Refused
 from askbot.contracts.records import Person
 from askbot.contracts.time import DAY, HOUR
 
@@ -36,6 +37,23 @@ class People:
             person = await self._person(id, await self.direct.of(id, index))
             self._known[id] = self.api.host.now(), person
         return [self._known[id][1] for id in ids]
+
+    async def in_room(self, name: str) -> list[Person]:
+        """Those who have joined it, as far as the room shows them."""
+        room, bot = await self.rooms.resolve(name), (await self.api.me()).user
+        if room not in await self.rooms.joined():
+            raise Refused(f"the bot is not in {name}; add it to `channels`")
+        joined = (await self.api.call("GET", path("v3/rooms", room, "joined_members")))["joined"]
+        return [
+            Person(
+                id,
+                name=profile.get("display_name") or "",
+                handle=handle(id, bot),
+                guest=server_of(id) != server_of(bot),
+            )
+            for id, profile in joined.items()
+            if id != bot
+        ]
 
     async def _person(self, id: str, direct: Sequence[Room]) -> Person:
         bot = (await self.api.me()).user

@@ -23,8 +23,10 @@ from askbot.contracts.messages import Message, Receipt
 from askbot.contracts.records import PUBLIC, Person, Post
 from askbot.contracts.time import DAY, WEEK
 
+from . import groups
 from .options import MockOptions
 from .reactions import Approach, Reaction, react
+from .topics import KINDS
 from .world import World
 
 _REMEMBERED = 10_000  # messages
@@ -55,11 +57,13 @@ class MockAdapter(Adapter):
         return World(self.options, self.host.interests)
 
     def truth(self, campaign: str, subject: str, at: float) -> Value:
-        """The hidden answer that replies scatter around."""
+        """The hidden answer that replies scatter around; for a poll, that of the whole group."""
         topics = {topic.name: topic for topic in self.world.topics}
         if campaign not in topics:
             raise InputError(f"the mock has no topic '{campaign}'. {suggest(campaign, topics)}")
         topic = topics[campaign]
+        if topic.interest.audience:
+            return groups.group_view(self.world.people, topic, at)
         return topic.truth(self.options.seed, subject if topic.interest.subjects else "", at)
 
     async def poll(self, cursor: str | None) -> Batch:
@@ -121,11 +125,13 @@ class MockAdapter(Adapter):
 
     def _deliver(self, message: Message, person: int) -> Receipt:
         post_id = f"bot_{message.key}"
+        choices = tuple(action.label for action in message.actions if action.name == "vote")
         if message.purpose in ("ask", "call"):
             now = round(self.host.now() * 1000)
             earlier = len(self._lately(person, now)) if person >= 0 else 0
             serial = crc32(message.key.encode())
-            post_id = Approach(now, person, *self._about(message), earlier, serial).post_id
+            wanted = KINDS.index(message.answer) if message.answer in KINDS else -1, len(choices)
+            post_id = Approach(now, person, *self._about(message), earlier, serial, *wanted).post_id
         if message.direct:
             receipt = Receipt(post_id, f"dm-{message.to}", audience=f"dm-{message.to}")
         else:
@@ -134,14 +140,16 @@ class MockAdapter(Adapter):
         self._receipts[message.key] = receipt
         if len(self._receipts) > _REMEMBERED:
             del self._receipts[next(iter(self._receipts))]
-        self._provoke(receipt)
+        self._provoke(receipt, choices)
         return receipt
 
     def _about(self, message: Message) -> tuple[int, int]:
         """A message's topic and subject: its campaign's, or else what its words suggest."""
         topics = self.world.topics
         scores = [
-            math.inf if topic.name == message.campaign else topic.mentions_in(message.plain)
+            math.inf
+            if topic.name == message.campaign
+            else (not topic.interest.audience) * topic.mentions_in(message.plain)
             for topic in topics
         ]
         if not max(scores):
@@ -156,7 +164,7 @@ class MockAdapter(Adapter):
         self._approaches[person] = recent
         return recent
 
-    def _provoke(self, receipt: Receipt) -> None:
+    def _provoke(self, receipt: Receipt, choices: tuple[str, ...] = ()) -> None:
         """Schedule what a message leads to, once."""
         approach = Approach.from_id(receipt.post)
         if approach is None:
@@ -166,7 +174,7 @@ class MockAdapter(Adapter):
         if approach in known or approach.milliseconds <= now - WEEK * 1000:
             return
         known.append(approach)
-        for reaction in react(self.world, approach, receipt):
+        for reaction in react(self.world, approach, receipt, choices):
             insort(self._reactions, reaction, key=_AT)
             if reaction.post is None:
                 flags = [*(at for at in self._flags if at > reaction.at - WEEK), reaction.at]
@@ -185,6 +193,9 @@ class MockAdapter(Adapter):
 
     async def people(self, ids: Sequence[str]) -> Sequence[Person]:
         return [self._profile(person) for person in ids]
+
+    async def members(self, name: str, group: bool = False) -> Sequence[Person]:
+        return [self.world.people.profile(n) for n in groups.members(self.world.people, name)]
 
     def _profile(self, person: str) -> Person:
         number = self.world.people.numbers.get(person)

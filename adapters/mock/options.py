@@ -37,11 +37,16 @@ class MockOptions(Options):
     presence_effect: Spread = 0.8  # log odds gained by having just posted
     noise: Spread = 0.25  # how far one person's answer strays from the truth
     joke_share: Share = 0.04
+    non_answer_share: Share = 0.05  # of replies: "let me check", out of office, a question back
     volunteer_rate: Share = 0.02
     opt_out_rate: Share = 0.01
     unreachable_share: Share = 0.02  # bots, `#nobot` profiles and closed inboxes
     flag_rate: Share = 0.03  # of off-topic asks; on-topic ones are flagged a thirtieth as often
     flags_to_suspend: int = Field(5, ge=1)  # within a week
+
+    group_size: int = Field(40, ge=2)  # of any channel or group that a campaign polls
+    poll_rate: Share = 0.6  # of its members, how many reply
+    keen_bias: float = Field(0.3, ge=-5, le=5)  # rating points for each deviation of helpfulness
 
     rate_limit_rate: Share = 0.0
     failure_rate: Share = 0.0

@@ -37,7 +37,8 @@ class Population:
         link = options.activity_link
         self.activity = np.exp(options.activity_spread * busy)
         self.activity /= self.activity.sum()
-        self.helpfulness = options.helpfulness_spread * (link * busy + (1 - link**2) ** 0.5 * kind)
+        self.keenness = link * busy + (1 - link**2) ** 0.5 * kind
+        self.helpfulness = options.helpfulness_spread * self.keenness
         self.slowness = options.reply_delay * np.exp(0.7 * slow)
         self.lateness = HOUR * owl
         self.touchiness = np.exp(0.8 * touchy - 0.32)  # its mean is 1
@@ -48,16 +49,17 @@ class Population:
         self.barrier = np.where(out_of_reach, rng.choice(["bot", "nobot", "closed"], size), "")
         self.ids = [f"{_NAMES[n % len(_NAMES)]}{n}" for n in range(size)]
         self.numbers = {name: number for number, name in enumerate(self.ids)}
-        self.on_topic = self._log_odds_for(options.on_topic_rate)
-        self.off_topic = self._log_odds_for(options.off_topic_rate)
+        self.on_topic = self._log_odds_for(options.on_topic_rate, self.activity)
+        self.off_topic = self._log_odds_for(options.off_topic_rate, self.activity)
+        self.polled = self._log_odds_for(options.poll_rate, np.full(size, 1 / size))
 
-    def _log_odds_for(self, rate: float) -> float:
-        """The base at which the authors of random posts reply at this rate, by bisection."""
+    def _log_odds_for(self, rate: float, weights: Floats) -> float:
+        """The base at which people drawn with these weights reply at this rate, by bisection."""
         traits = self.helpfulness + self.options.presence_effect * _TYPICAL_PRESENCE
         low, high = -50.0, 50.0
         for _ in range(20):
             middle = (low + high) / 2
-            too_few = (self.activity * _logistic(middle + traits)).sum() < rate
+            too_few = (weights * _logistic(middle + traits)).sum() < rate
             low, high = (middle, high) if too_few else (low, middle)
         return low
 

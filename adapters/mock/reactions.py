@@ -12,7 +12,8 @@ from askbot.contracts.records import Post
 from askbot.contracts.time import HOUR, MINUTE
 
 from . import words
-from .topics import Topic
+from .groups import own_view
+from .topics import KINDS, Topic
 from .world import World
 
 _PREFIX = "ask_"
@@ -34,6 +35,8 @@ class Approach(NamedTuple):
     subject: int  # -1 for any
     earlier: int  # asks to this person in the week before
     serial: int
+    kind: int = -1  # of answer, in `KINDS`; -1 for the topic's own
+    options: int = 0  # how many it offers
 
     @property
     def post_id(self) -> str:
@@ -51,8 +54,13 @@ class Reaction(NamedTuple):
     post: Post | None  # None is a report of spam
 
 
-def react(world: World, approach: Approach, receipt: Receipt) -> Iterator[Reaction]:
-    """One person asked in the same hour has the same luck, whichever strategy chose them."""
+def react(
+    world: World, approach: Approach, receipt: Receipt, choices: tuple[str, ...] = ()
+) -> Iterator[Reaction]:
+    """One person asked in the same hour has the same luck, whichever strategy chose them.
+
+    Without `choices`, as after a restart, an option is given by its number.
+    """
     options, people, person = world.options, world.people, approach.person
     if person >= len(people.ids) or approach.topic >= len(world.topics):
         return  # sent before the configuration changed
@@ -60,12 +68,21 @@ def react(world: World, approach: Approach, receipt: Receipt) -> Iterator[Reacti
     seed = [options.seed, 3, person + 1, approach.topic + 1, int(at // HOUR) % 2**32]
     rng, luck = np.random.default_rng(seed), Random(str(seed))
     topic = world.topics[approach.topic] if approach.topic >= 0 else None
+    if topic and approach.kind >= 0:
+        numbers = tuple(str(n + 1) for n in range(approach.options))
+        same = KINDS[approach.kind] == topic.interest.answer and not choices
+        topic = topic.asked_as(
+            KINDS[approach.kind], choices or (topic.interest.choices if same else ()) or numbers
+        )
+    polled = bool(topic and topic.interest.audience)
     subjects = world.knows[topic.name] if topic else np.full(len(people.ids), -1)
     knowing = subjects >= 0 if approach.subject < 0 else subjects == approach.subject
 
     def answer(topic: Topic, author: int) -> str:
         if luck.random() < options.joke_share:
             return luck.choice(words.JOKES)
+        if polled:
+            return words.answer(topic, own_view(people, topic, author, at), 0, luck)
         subject = topic.subjects[subjects[author] if approach.subject < 0 else approach.subject]
         noise = options.noise * (1 if knowing[author] else 3)
         return words.answer(topic, topic.truth(options.seed, subject, at), noise, luck)
@@ -90,7 +107,8 @@ def react(world: World, approach: Approach, receipt: Receipt) -> Iterator[Reacti
     if person >= 0:
         knows = bool(knowing[person])
         annoyance = people.touchiness[person] * (1 + approach.earlier)
-        base = (people.on_topic if knows else people.off_topic) - _FATIGUE * approach.earlier
+        base = people.polled if polled else people.on_topic if knows else people.off_topic
+        base -= _FATIGUE * approach.earlier
         idle = np.array([world.idle(person, at)])
         delay = float(people.respond(np.array([person]), np.array([at]), idle, base, rng)[0])
         noticed = 5 + luck.expovariate(1 / (30 * MINUTE))
@@ -99,13 +117,15 @@ def react(world: World, approach: Approach, receipt: Receipt) -> Iterator[Reacti
         elif luck.random() < annoyance * options.opt_out_rate:
             yield say(person, noticed, luck.choice(words.STOPS))
         elif math.isfinite(delay):
-            if topic and luck.random() > _PASS_SHARE[knows]:
+            if (evasion := Random(f"{seed}/evades")).random() < options.non_answer_share:
+                yield say(person, delay, evasion.choice(words.NON_ANSWERS))
+            elif topic and luck.random() > _PASS_SHARE[knows]:
                 yield say(person, delay, answer(topic, person))
             else:
                 yield say(person, delay, luck.choice(words.PASSES))
 
     offers = rng.binomial(1 if person >= 0 else _CALL_REACH, options.volunteer_rate)
-    if topic and offers:
+    if topic and offers and not polled:
         able = np.flatnonzero(knowing & (people.barrier == ""))
         for volunteer in rng.permutation(able[able != person])[:offers].tolist():
             delay = 5 + luck.expovariate(1 / (40 * MINUTE))

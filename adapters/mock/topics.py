@@ -7,10 +7,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from msgspec.structs import replace
+
 from askbot.contracts.adapter import Interest
 from askbot.contracts.answers import Value
 from askbot.contracts.time import DAY, MINUTE, WEEK
 
+KINDS = ("text", "duration", "number", "yes-no", "choice", "rating", "opinion")
 _TIPS = (
     "follow the checklist on the team wiki and do the staging one first",
     "open a ticket with the platform team a day ahead",
@@ -45,6 +48,10 @@ class Topic:
             "choice": self.interest.choices or ("the first", "the second"),
         }
         return known.get(self.interest.answer, _TIPS)
+
+    def asked_as(self, answer: str, choices: tuple[str, ...]) -> "Topic":
+        """The same topic, under another kind of question."""
+        return Topic(replace(self.interest, answer=answer, choices=choices))
 
     def mentions_in(self, text: str) -> int:
         words = f" {' '.join(re.findall(r'[^ .,;:!?()“”]+', text.lower()))} "

@@ -45,6 +45,16 @@ JOKES = (
     "beep boop, I am a robot too",
 )
 PASSES = ("no idea, sorry", "I don't know", "Sorry, can't help with that one", "not sure tbh")
+NON_ANSWERS = (
+    "Sure, let me check",
+    "Good question! Will get back to you",
+    "I'm out of office until Monday, with no access to messages",
+    "on PTO this week",
+    "Sorry, what do you mean exactly?",
+    "who is this for?",
+    "thanks for asking",
+    "👀",
+)
 STOPS = ("stop", "Please stop asking me", "unsubscribe", "don't message me again", "STOP")
 
 _FRAMES = ("{}", "{}", "{} I think", "{} for me", "I'd say {}", "Hi! {}. Hope that helps", "{} :)")

@@ -46,7 +46,8 @@ class World:
         self.topics, watched = build_topics(interests)
         self.knows = {topic.name: self.people.subjects(topic) for topic in self.topics}
         everyday = len(self.topics) - watched
-        self._shares = [options.topic_share / watched for _ in range(watched)]
+        discussed = [not interest.audience for interest in interests]
+        self._shares = [options.topic_share / sum(discussed) if one else 0 for one in discussed]
         rest = (1 - sum(self._shares)) * _EVERYDAY_SHARE
         self._shares += [max(rest, 0) / everyday for _ in range(everyday)]
         self._texts = {

@@ -20,6 +20,7 @@ from .audit import audit
 from .checks import findings
 from .files import note
 from .listener import Listener
+from .members import members
 from .options import SlackOptions
 from .reader import Reader
 from .sender import Sender
@@ -132,6 +133,9 @@ class SlackAdapter(Adapter):
                 return each
         outsider = await self._workspace.profile(name)  # from another organisation
         return outsider if outsider.handle else None
+
+    async def members(self, name: str, group: bool = False) -> Sequence[Person]:
+        return await members(self._workspace, name, group)
 
     def render(self, message: Message) -> str:
         return blocks.markup(message.parts)

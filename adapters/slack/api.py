@@ -27,7 +27,7 @@ SDK_LOG.setLevel(logging.WARNING)
 
 POST = "chat.postMessage"
 _CALLS_A_MINUTE = {  # Slack's tiers 2 and 4; every other method that we use is in tier 3
-    **dict.fromkeys(("conversations.list", "users.list"), 20),
+    **dict.fromkeys(("conversations.list", "users.list", "usergroups.list"), 20),
     **dict.fromkeys(("auth.test", "users.info", "conversations.members"), 100),
     **dict.fromkeys(("chat.postEphemeral", "views.open", "views.publish"), 100),
     **dict.fromkeys(

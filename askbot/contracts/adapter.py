@@ -8,7 +8,7 @@ from msgspec import Struct, field
 from msgspec.structs import force_setattr
 
 from .desk import Desk
-from .errors import InputError
+from .errors import InputError, Refused
 from .messages import Message, Receipt, Trace
 from .options import Options
 from .records import PUBLIC, Person, Post
@@ -90,6 +90,7 @@ class Interest(Struct, frozen=True, kw_only=True):
     channels: tuple[str, ...] = ()
     answer: str = "text"
     choices: tuple[str, ...] = ()
+    audience: str = ""  # the channel or group that it polls; it then watches for nothing
 
 
 class Finding(Struct, frozen=True):
@@ -167,6 +168,10 @@ class Adapter(ABC):
     async def exists(self, name: str) -> bool | None:
         """Whether anyone has this id or handle, for `askbot check`. None if it cannot tell."""
         return await self.person_named(name) is not None
+
+    async def members(self, name: str, group: bool = False) -> Sequence[Person]:
+        """Everyone in a channel, or in a group of people. `Refused` says why it cannot tell."""
+        raise Refused("this platform cannot list members; name them in `people`")
 
     def render(self, message: Message) -> str:
         """The text exactly as it would be sent, escaped."""

@@ -90,6 +90,7 @@ class Message(Struct, frozen=True):
     origin: str | None = None  # the id of the post that opened the inquiry
     attachments: tuple[Attachment, ...] = ()  # from posts on the same account; see `Rules.files`
     numbered: bool = False  # its actions can be typed as 1, 2, 3, as well as by their labels
+    answer: str = ""  # the kind that an ask or a call wants; only simulated platforms read it
 
     @property
     def plain(self) -> str:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from pydantic import InstanceOf
 
 from askbot.contracts.adapter import Adapter, Batch, Host, Rules, SentPage
-from askbot.contracts.errors import OutcomeUnknown
+from askbot.contracts.errors import OutcomeUnknown, Refused
 from askbot.contracts.messages import Message, Receipt, Trace
 from askbot.contracts.options import Options
 from askbot.contracts.records import Person, Post
@@ -26,6 +26,7 @@ class ScriptedPlatform:
     def __init__(self, clock: Clock, **rules: Any) -> None:
         self.clock, self.rules = clock, Rules(**rules)
         self.people: dict[str, Person] = {}
+        self.members: dict[str, list[str]] = {}  # of each channel or group
         self.events: list[Post | str | Batch] = []  # a string is the id of a deleted post
         self.vanished: set[str] = set()
         self.edited: dict[str, Post] = {}
@@ -130,6 +131,11 @@ class ScriptedAdapter(Adapter):
 
     async def people(self, ids: Sequence[str]) -> Sequence[Person]:
         return [self.platform.people.get(one) or Person(one, deactivated=True) for one in ids]
+
+    async def members(self, name: str, group: bool = False) -> Sequence[Person]:
+        if name not in self.platform.members:
+            raise Refused(f"there is no {'group' if group else 'channel'} '{name}'")
+        return await self.people(self.platform.members[name])
 
     def draft_link(self, message: Message) -> str:
         return f"https://example.com/compose/{message.key}"

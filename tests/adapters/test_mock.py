@@ -6,11 +6,12 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 import pytest
+from msgspec.structs import replace
 
-from askbot.adapters.mock import MockAdapter, MockOptions
+from askbot.adapters.mock import MockAdapter, MockOptions, words
 from askbot.contracts.adapter import Interest
 from askbot.contracts.errors import AccountUnusable, OutcomeUnknown, Refused, RetryLater
-from askbot.contracts.messages import Message, Text
+from askbot.contracts.messages import Action, Message, Text
 from askbot.contracts.time import DAY, HOUR, WEEK, SimulatedClock
 from askbot.testing.host import RecordingHost
 from tests.support import python
@@ -166,3 +167,29 @@ async def test_injected_faults():
             await mock.send(message)
     assert 0 < len(mock.sent) < 20
     assert [message for message in messages if await mock.find(message)] == list(mock.sent)
+
+
+@pytest.mark.parametrize(
+    ("kind", "labels", "said"),
+    [
+        ("choice", ("Tuesday", "Friday"), "tuesday|friday"),
+        ("yes-no", ("Yes", "No"), "ye|no|nah|sure is|absolutely"),
+        ("rating", (), "[1-5]"),
+    ],
+)
+async def test_it_answers_the_kind_of_question_that_was_put(kind, labels, said):
+    mock = platform(people=400, on_topic_rate=1, joke_share=0, non_answer_share=0, opt_out_rate=0)
+    votes = tuple(Action("vote", label, label) for label in labels)
+    for person in authors(await advance(mock, DAY), "VPN"):
+        with suppress(Refused):
+            ad_hoc = question(person, "", "About the VPN?")
+            await mock.send(replace(ad_hoc, answer=kind, actions=votes))
+    replies = [post.text for post in await advance(mock, 2 * DAY) if post.direct]
+    answers = [text for text in replies if text not in words.PASSES]
+    assert len(answers) > 10 and all(re.search(said, text.lower()) for text in answers)
+
+
+async def test_some_replies_are_not_answers():
+    mock = platform(people=3000, on_topic_rate=1)
+    replies = await ask(mock, authors(await advance(mock, DAY), "JFK"))
+    assert 0 < sum(post.text in words.NON_ANSWERS for post in replies) < len(replies) / 5

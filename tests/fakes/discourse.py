@@ -20,7 +20,15 @@ def discourse_spec():
         shared("specs/discourse/openapi.json"),
         relax=["required"],
         undocumented=[
-            *("offset", "reply_to_post_number", "reply_to_user", "post_id", "post_type", "hidden"),
+            *(
+                "offset",
+                "limit",
+                "reply_to_post_number",
+                "reply_to_user",
+                "post_id",
+                "post_type",
+                "hidden",
+            ),
             *("original_post_id", "profile_hidden", "bio_raw", "timezone", "suspended_till"),
             *("action", "success", "pending_count", "topics", "allowed_users"),
             *("staged", "/posts/by_number/{topic}/{number}.json", "/posts/{name}/pending.json"),
@@ -85,6 +93,7 @@ class FakeDiscourse(Forum, FakeServer):
             "/user_actions.json": self._activity,
             "/u/{id}.json": self._profile,
             "/u/{id}/emails.json": self._emails,
+            "/groups/{name}/members.json": self._members,
             "/search.json": self._search,
             "/site.json": lambda call: {"categories": self._categories()},
             "/site/basic-info.json": lambda call: {"login_required": self.login_required},
@@ -249,6 +258,17 @@ class FakeDiscourse(Forum, FakeServer):
         withheld = {"staged": not self.bot_is_staff, "timezone": not self.shows_time_zones}
         shown = {key: value for key, value in shown.items() if not withheld.get(key)}
         return {"user": {"id": user.id, "username": user.name} | shown}
+
+    def _members(self, call, name):
+        if name not in self.groups:
+            return not_found()
+        users = [self.users[member.lower()] for member in self.groups[name]]
+        offset, limit = int(call.query.get("offset", 0)), int(call.query.get("limit", 50))
+        if limit > 1000:
+            return error(400, "You supplied invalid parameters to the request: limit")
+        rows = [{"id": user.id, "username": user.name} for user in users[offset : offset + limit]]
+        meta = {"total": len(users), "limit": limit, "offset": offset}
+        return {"members": rows, "owners": [], "meta": meta}
 
     def _emails(self, call, name):
         if not self.users[BOT].profile.get("admin"):

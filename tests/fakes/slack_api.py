@@ -26,6 +26,7 @@ _SCOPES = {
     "conversations.list": "channels:read",
     "conversations.open": "im:write",
     "dnd.info": "dnd:read",
+    "usergroups.list": "usergroups:read",
     "users.info": "users:read",
     "users.list": "users:read",
 }
@@ -55,6 +56,7 @@ class Room:
     external: bool = False
     read_only: bool = False
     user: str = ""  # of a direct message
+    members: list = field(default_factory=list)  # besides the bot
     messages: dict = field(default_factory=dict)  # by ts, oldest first
 
     def describe(self):
@@ -77,6 +79,7 @@ class SlackApi(FakeServer):
         self.page_size = 1000
         self.empty_pages = False  # put an empty page, with a cursor, before each real one
         self.users, self.rooms, self.dnd = {}, {}, {}
+        self.groups = {}  # each user group's members, by its handle
         self.notified = set()
         self.whispers = []  # (user, text) of what only one person sees
         self.modals, self.homes = {}, {}  # by user
@@ -232,6 +235,18 @@ class SlackApi(FakeServer):
 
     def conversations_info(self, given):
         return {"channel": self._room(given, "read", joined=False).describe()}
+
+    def conversations_members(self, given):
+        room = self._room(given, "read", joined=False)
+        return self._page(given, "members", [*room.members, *[BOT] * room.joined])
+
+    def usergroups_list(self, given):
+        groups = [
+            {"id": f"S{number:08}", "handle": handle, "name": handle.title()}
+            | ({"users": users} if given.get("include_users") else {})
+            for number, (handle, users) in enumerate(self.groups.items())
+        ]
+        return {"usergroups": groups}
 
     def conversations_join(self, given):
         room = self._room(given, joined=False)
