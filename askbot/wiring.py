@@ -55,7 +55,7 @@ def wire(
         adapter: Adapter = kind(options, host)
         keep_for = min(settings.keep_posts, adapter.rules.keep_for)
         cache = HistoryCache(name, ledger, model or load_model(account.model), keep_for, inline)
-        watcher = Watcher({key: campaign.watch for key, campaign in theirs.items()})
+        watcher = Watcher({key: c.watch for key, c in theirs.items() if c.watch})
         accounts[name] = Account(name, adapter, cache, watcher)
         hidden += secrets_in(options)
     encoder, words_alone = _encoder(settings, inline, where)
@@ -86,6 +86,10 @@ def wire(
     for name, campaign in settings.campaigns.items():
         key = f"{where}campaigns.{name}"
         compile_question(campaign.question, QUESTION_VARIABLES, f"{key}.question")
+        private = campaign.audience or campaign.anonymous
+        if private and not accounts[campaign.account].adapter.rules.unprompted:
+            setting = "audience" if campaign.audience else "anonymous"
+            raise InputError(f"{key}.{setting}: this platform lets a bot send no private ask")
         try:
             campaigns.check(loop, name)
         except InputError as error:
@@ -109,7 +113,10 @@ def _campaign_keys(settings: Settings) -> Iterator[tuple[str, Campaign]]:
 
 
 def _interest(name: str, campaign: Campaign) -> Interest:
-    watch = campaign.watch
+    answer, choices = spec_name(campaign.answer), campaign.choices
+    if (watch := campaign.watch) is None:
+        polled = (campaign.audience.place if campaign.audience else "") or name
+        return Interest(campaign=name, answer=answer, choices=choices, audience=polled)
     return Interest(
         campaign=name,
         terms=watch.any or watch.all[:1],
@@ -117,6 +124,6 @@ def _interest(name: str, campaign: Campaign) -> Interest:
         excluded=watch.none,
         subjects={subject: terms or (subject,) for subject, terms in watch.subjects.items()},
         channels=watch.channels,
-        answer=spec_name(campaign.answer),
-        choices=campaign.choices,
+        answer=answer,
+        choices=choices,
     )

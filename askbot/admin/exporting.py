@@ -1,6 +1,7 @@
 """Answers, replies or asks as rows, and as CSV."""
 
 import csv
+import json
 import re
 from collections.abc import Iterable, Iterator
 from typing import Any, Literal, TextIO
@@ -19,6 +20,7 @@ COLUMNS: dict[Table, tuple[str, ...]] = {
     "answers": (
         *("inquiry", "campaign", "subject", "question", "state", "opened_at", "closed_at"),
         *("asks", "voices", "value", "unit", "low", "high", "summary"),
+        *("counts", "shares", "unread", "audience", "response_rate"),
     ),
     "replies": (
         *("inquiry", "campaign", "subject", "reply", "account", "person", "name", "at", "text"),
@@ -74,7 +76,18 @@ def _rows(view: InquiryView, table: Table) -> Iterator[tuple[Any, ...]]:
         answer = view.answer or Answer(value=None, summary="")
         about = view.question, view.state, when(view.opened_at), when(view.closed_at)
         found = answer.voices, answer.value, answer.unit, *(answer.interval or (None, None))
-        yield (*about, len(view.asked), *found, answer.summary)
+        total = sum(answer.counts.values()) or 1
+        shares = dict(answer.shares) or {key: n / total for key, n in answer.counts.items()}
+        turnout = answer.unread, answer.audience, answer.response_rate
+        yield (
+            *about,
+            len(view.asked),
+            *found,
+            answer.summary,
+            dict(answer.counts),
+            shares,
+            *turnout,
+        )
 
 
 def write_csv(rows: Iterable[dict[str, Any]], table: Table, file: TextIO) -> None:
@@ -85,4 +98,6 @@ def write_csv(rows: Iterable[dict[str, Any]], table: Table, file: TextIO) -> Non
 
 
 def _inert(value: object) -> object:
+    if isinstance(value, dict):
+        value = json.dumps(value, ensure_ascii=False) if value else ""
     return _FORMULA.sub(r"\1'", value) if isinstance(value, str) else value

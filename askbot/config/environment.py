@@ -19,7 +19,7 @@ from .settings import Limits, Settings
 # Lists that may be written `a,b`. A regular expression may hold commas, so `regex` is not one.
 _LISTS = re.compile(
     r"limits\.(never_ask|quiet_days)|requests\.accounts|.*\.(private_)?channels"
-    r"|.*\.(choices|review)|.*\.watch\.(any|all|none|subjects\..*)"
+    r"|.*\.(choices|review|audience\.people)|.*\.watch\.(any|all|none|subjects\..*)"
 )
 # Whatever begins like this is meant as a setting. Other names may be another program's.
 _MEANT = re.compile(r".*__|(LIMIT|ACCOUNT|CAMPAIGN|REQUEST)S?_")

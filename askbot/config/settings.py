@@ -15,6 +15,7 @@ from pydantic import (
     model_validator,
 )
 
+from askbot.contracts.answers import FEWEST_BALLOTS
 from askbot.contracts.errors import no_such, suggest
 from askbot.contracts.options import Options, Span, Zone
 from askbot.contracts.time import DAY, HOUR, MINUTE, WEEK
@@ -67,6 +68,7 @@ class Limits(Options):
     asks_per_person_per_week: int = Field(2, ge=0)
     own_limit_ceiling: int = Field(10, ge=0)  # the highest weekly limit that a person may choose
     asks_per_day: int = Field(50, ge=0)
+    keep_for_requests: int = Field(1, ge=0)  # of a person's weekly asks, where campaigns compete
     quiet_hours: tuple[time, time] | None = (time(22), time(8))
     quiet_days: Texts = ("sat", "sun")
     cooldown: Span = 30 * DAY
@@ -170,10 +172,38 @@ class Goal(Options):
     thank: bool = True
 
 
+class Audience(Options):
+    """A known group to poll, in place of whoever posts about something."""
+
+    channel: str = ""
+    group: str = ""
+    people: Texts = ()
+    sample: int | None = Field(None, ge=1)  # how many are asked each time; by default all
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if sum(map(bool, (self.channel, self.group, self.people))) != 1:
+            raise ValueError("give one of channel, group and people")
+        return self
+
+    @property
+    def place(self) -> str:
+        return self.channel or self.group
+
+    @property
+    def label(self) -> str:
+        """As its members are told of it."""
+        if self.group:
+            return f"the group {self.group.removeprefix('@')}"
+        return f"#{self.channel.removeprefix('#')}" if self.channel else "this poll's list"
+
+
 class Campaign(Goal):
     account: str
     question: str = Field(min_length=1, max_length=MAX_QUESTION)
-    watch: Watch
+    watch: Watch | None = None
+    audience: Audience | None = None
+    anonymous: bool = False
     repeat: str | None = None
     cooldown: Span | None = None  # before it goes back to someone on a subject
     fresh: Positive | None = None  # how long a post makes its author a candidate
@@ -191,10 +221,39 @@ class Campaign(Goal):
             Schedule(repeat, "UTC")
         return repeat
 
+    @model_validator(mode="before")
+    @classmethod
+    def _polls_take_longer(cls, values: Any) -> Any:
+        is_poll = isinstance(values, dict) and values.get("audience")
+        return {"within": "2d"} | values if is_poll else values
+
+    @model_validator(mode="after")
+    def _knows_whom_to_ask(self) -> Self:
+        if (self.watch is None) == (self.audience is None):
+            raise ValueError("say whom to ask: give either a `watch` table or an `audience`")
+        if self.audience and "strategy" in self.model_fields_set:
+            raise ValueError("a strategy would bias a poll of an audience; remove `strategy`")
+        if self.call and (self.audience or self.anonymous):
+            raise ValueError(
+                "anyone may answer a `call`, in public, so this campaign can have none"
+            )
+        if self.anonymous and (self.most_asks or FEWEST_BALLOTS) < FEWEST_BALLOTS:
+            raise ValueError(f"an anonymous result needs {FEWEST_BALLOTS} replies; allow more asks")
+        return self
+
+    @property
+    def most_asks(self) -> int | None:
+        sample = self.audience.sample if self.audience else None
+        return min(filter(None, (self.max_asks, sample)), default=None)
+
+    @property
+    def least_replies(self) -> int:
+        return max(self.want, FEWEST_BALLOTS) if self.anonymous else self.want
+
     @property
     def subjects(self) -> list[str]:
         """Each gets its own inquiries. A campaign that names none has one, with an empty name."""
-        return list(self.watch.subjects) or [""]
+        return list(self.watch.subjects if self.watch else ()) or [""]
 
     @property
     def fresh_for(self) -> float:

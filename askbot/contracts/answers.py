@@ -9,6 +9,9 @@ from msgspec import Struct, field
 from .options import Options
 from .records import Question
 
+FEWEST_BALLOTS = 5
+"""An anonymous inquiry with fewer answers shows nothing."""
+
 Value = float | str
 Intent = Literal[
     "answer",

@@ -56,7 +56,18 @@ class Action(Struct, frozen=True):
 
 
 Purpose = Literal["ask", "call", "progress", "answer", "relay", "thanks", "notice"]
-Why = Literal["posted", "knows", "topic", "active", "referred", "answered", "chosen", "call"]
+Why = Literal[
+    "posted",
+    "knows",
+    "topic",
+    "active",
+    "referred",
+    "answered",
+    "chosen",
+    "call",
+    "member",
+    "sampled",
+]
 """The reason that a person is given for being asked."""
 NobodyFits = Literal[
     "topic",  # the community shows no sign of knowing

@@ -163,6 +163,7 @@ class InquiryView(Struct, frozen=True, kw_only=True):
     waits: bool = False  # its requester chose to wait until someone fits
     call_in: str | None = None  # the name of the channel that an open call would go to, or went to
     called: bool = False
+    anonymous: bool = False  # its asks do not say who replied, and its replies are nobody's
 
     @property
     def asked(self) -> list[AskView]:

@@ -165,6 +165,9 @@ def _reply(db: Connection, reply_id: int) -> tuple[Incoming, str]:
     reply = replies.get(db, reply_id) if 0 < reply_id <= LARGEST_ID else None
     if reply is None:
         raise NotAllowed("Nothing was done: that reply has been deleted, or never existed.")
+    home = inquiries.get(db, reply.inquiry or 0)
+    if home.brief.anonymous if home else replies.may_be_anonymous(db, reply):
+        raise NotAllowed("Nothing was done: an anonymous reply cannot be changed.")
     return reply, f"{profile(db, reply.who).label}'s reply"
 
 

@@ -67,6 +67,8 @@ def has_stopped(db: Connection, who: Who) -> bool:
 
 def bars_correcting(reply: Incoming, inquiry: Inquiry) -> str | None:
     """A reply that the reader could not make out may be given a value, but never be quoted."""
+    if inquiry.brief.anonymous:
+        return "it is anonymous"
     unread = reply.withheld in ("unsure", "unreadable", "foreign") and _takes_values(inquiry)
     if reply.withheld is None or (unread and not in_confidence(reply.post.text)):
         return None
@@ -78,6 +80,8 @@ def bars_attaching(reply: Incoming, inquiry: Inquiry, was_asked: bool) -> str | 
         return _kept_back(reply)
     if reply.due_at is not None or reply.text == REMOVED or reply.intent in ("stop", "request"):
         return "it is not an answer, or has yet to be read"
+    if inquiry.brief.anonymous or (inquiry.brief.audience and not was_asked):
+        return "that poll counts only its own asks' replies"
     if inquiry.state not in _TAKES_REPLIES or reply.account not in inquiry.brief.accounts:
         return "that inquiry takes no replies from their account"
     in_public = reply.post.audience == PUBLIC and not reply.post.direct

@@ -39,6 +39,8 @@ class Operating(DeskBase):
             case, now = self._case(db, inquiry), self.now()
             if case.inquiry.state != "open" or now >= case.inquiry.deadline:
                 raise NotAllowed("That inquiry is not open.")
+            if case.inquiry.brief.audience:
+                raise NotAllowed("Choosing people by hand would bias a poll of an audience.")
             if why := no_room(case):
                 raise NotAllowed(f"That can't be sent: {why}.")
             theirs = posts.get(db, who.account, post)

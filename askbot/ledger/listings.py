@@ -11,6 +11,7 @@ from askbot.contracts.views import LARGEST_ID, InquiryState
 from . import sql
 from .inquiries import latest
 from .posts import Match
+from .replies import MAY_BE_ANONYMOUS
 from .rows import Incoming, Inquiry, Outgoing
 from .schema import HELD, consents, inquiries, matches, outbox, replies
 
@@ -131,7 +132,7 @@ def loose_replies(
         "dismissed": [*unmatched, replies.c.excluded],
         "withheld": [replies.c.withheld.is_not(None)],
     }[which]
-    query = replies.select().where(*where, replies.c.id < (before or LARGEST_ID))
+    query = replies.select().where(*where, ~MAY_BE_ANONYMOUS, replies.c.id < (before or LARGEST_ID))
     return sql.records(Incoming, db.execute(query.order_by(replies.c.id.desc()).limit(limit)))
 
 

@@ -146,6 +146,7 @@ def outcomes(db: Connection, account: str, now: float, limit: int) -> list[Outco
     query = (
         select(outbox.c.who, outbox.c.claimed_at, outbox.c.replied_at)
         .where(*_CLAIMED, outbox.c.state == "sent", outbox.c.who.is_not(None))
+        .where(~outbox.c.anonymous)
         .order_by(outbox.c.claimed_at.desc())
         .limit(limit)
     )

@@ -6,17 +6,31 @@ from typing import Any
 from sqlalchemy import Connection, bindparam, select
 
 from askbot.contracts.records import PRESSED, Post, Who
-from askbot.contracts.time import DAY
+from askbot.contracts.time import DAY, MINUTE
 
 from . import sql
 from .rows import REMOVED, Incoming
-from .schema import replies
+from .schema import outbox, replies
 
 _OF_POSTS = replies.select().where(
     sql.among(replies.c.post_id, "posts"), replies.c.account == bindparam("account")
 )
+_CLOCK_SKEW = 5 * MINUTE
 _WORDED = replies.c.text != REMOVED
 _UNREAD = select(replies.c.who).where(replies.c.due_at.is_not(None))
+
+MAY_BE_ANONYMOUS = (
+    select(outbox.c.id)
+    .where(outbox.c.who == replies.c.who, outbox.c.anonymous)
+    .where(outbox.c.claimed_at <= replies.c.at + _CLOCK_SKEW)
+    .where(
+        (replies.c.at <= outbox.c.expires_at)
+        | (replies.c.inquiry == outbox.c.inquiry)
+        | replies.c.due_at.is_not(None)
+    )
+    .exists()
+)
+"""It is unread, or came while its author had an anonymous ask. No list may show such a reply."""
 
 
 def get(db: Connection, reply: int) -> Incoming | None:
@@ -25,6 +39,19 @@ def get(db: Connection, reply: int) -> Incoming | None:
 
 def by(db: Connection, who: Who) -> list[Incoming]:
     return sql.find(db, replies, Incoming, "who", who)
+
+
+def unfiled_since(db: Connection, who: Who | None, since: float | None) -> list[Incoming]:
+    """What they have told the bot in private since then, and that belongs to no inquiry."""
+    if who is None or since is None:
+        return []
+    unfiled = (reply for reply in by(db, who) if reply.inquiry is None and reply.post.direct)
+    return [reply for reply in unfiled if reply.at + _CLOCK_SKEW >= since]
+
+
+def may_be_anonymous(db: Connection, reply: Incoming) -> bool:
+    hidden = select(replies.c.id).where(replies.c.id == reply.id, MAY_BE_ANONYMOUS)
+    return db.scalar(hidden) is not None
 
 
 def of_posts(db: Connection, account: str, posts: Collection[str]) -> list[Incoming]:
@@ -50,7 +77,7 @@ def remove(db: Connection, gone: Sequence[Incoming]) -> None:
 def withheld(db: Connection) -> list[Incoming]:
     """Those that wait for their author's word, oldest first."""
     waiting = replies.select().where(replies.c.withheld != "private").order_by(replies.c.id)
-    return sql.records(Incoming, db.execute(waiting))
+    return sql.records(Incoming, db.execute(waiting.where(~MAY_BE_ANONYMOUS)))
 
 
 def unread(db: Connection) -> set[Who]:

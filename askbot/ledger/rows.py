@@ -8,13 +8,16 @@ from msgspec import Struct
 from askbot.contracts.answers import Answer, Intent, Reading
 from askbot.contracts.desk import Place
 from askbot.contracts.messages import Message, NobodyFits, Purpose, Receipt, Why
-from askbot.contracts.records import PUBLIC, Attachment, Post, Question, Who
+from askbot.contracts.records import PRESSED, PUBLIC, Attachment, Post, Question, Who
 from askbot.contracts.time import DAY
 from askbot.contracts.views import InquiryState, MessageState, Withheld
 from askbot.contracts.wording import count
 
 REMOVED = "(removed)"
 """Stands for words that were deleted, forgotten or have expired."""
+
+BALLOT = f"{PRESSED}ballot/"
+"""Begins the ids of the replies, and of their authors, that an anonymous inquiry is left with."""
 
 ConsentKind = Literal[
     "stop",
@@ -110,6 +113,10 @@ class Brief(Struct, frozen=True, kw_only=True):
     program_owner: str = ""
     webhook: str | None = None  # a digest of its address
     chat_model: bool = False  # its asks say that a model may read the reply
+    audience: str = ""  # the group that it polls, as its members are told of it
+    members: int = 0  # of that group
+    anonymous: bool = False
+    sealed: bool = False  # it is anonymous and over: ballots have replaced its replies
     thanked: bool = False  # the requester has said thank you
     waits: bool = False  # nobody fitted, and the requester chose to wait for someone who does
     call_in: Channel | None = None  # where they were offered an open call
@@ -154,6 +161,7 @@ class Inquiry(Struct, frozen=True, kw_only=True):
             channel=brief.channel,
             subject=self.subject,
             choices=brief.choices,
+            population=brief.members,
         )
 
 
@@ -184,7 +192,7 @@ class Outgoing(Struct, frozen=True, kw_only=True):
     anew: bool = False  # an edit that was refused, and so is posted as a new message
     stray_of: str | None = None  # known only from the platform: its inquiry's fingerprint
     # The rest are for asks alone.
-    topic: str = ""
+    topic: str = ""  # a campaign's result has one too: a digest of what it says
     question: str = ""
     why: Why = "call"
     evidence: str | None = None  # their post that the ask points to
@@ -192,6 +200,7 @@ class Outgoing(Struct, frozen=True, kw_only=True):
     chance: float | None = None
     at_random: bool = False
     useful: bool | None = None
+    anonymous: bool = False
 
     @property
     def is_confirmation(self) -> bool:
@@ -233,6 +242,11 @@ class Incoming(Struct, frozen=True, kw_only=True):
     withheld: Withheld | None = None  # why only the operator may see it
     confirmed_at: float | None = None  # its author said that it answers this inquiry
     attached: bool = False  # the operator put it with this inquiry
+
+    @property
+    def is_press(self) -> bool:
+        """It stands for a tap on a button, and is no post on the platform."""
+        return self.post.audience == self.post_id
 
 
 class ConsentChange(Struct, frozen=True):

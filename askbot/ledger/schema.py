@@ -270,6 +270,7 @@ outbox = Table(
     Column("chance", Double),
     _required("at_random", Boolean),
     Column("useful", Boolean),
+    _required("anonymous", Boolean),
     _sparse("outbox", "due_at"),
     _sparse("outbox", "inquiry"),
     _sparse("outbox", "who"),

@@ -11,13 +11,15 @@ from askbot.contracts.views import OUT, PENDING, AskView, InquiryView, QuestionB
 
 from . import inquiries, people, posts, related, replies
 from .inquiries import Case
-from .rows import Incoming, Inquiry, Outgoing
+from .rows import BALLOT, Incoming, Inquiry, Outgoing
 
 FORGOTTEN = Who("", "")
 
 
 def inquiry_view(db: Connection, case: Case) -> InquiryView:
     inquiry, brief = case.inquiry, case.inquiry.brief
+    if brief.anonymous:
+        case = _without_ties(case)
     whos = {ask.who for ask in case.asks if ask.who} | {reply.who for reply in case.replies}
     whos |= {Who(reply.account, person) for reply in case.replies for person in reply.referrals}
     profiles = people.profiles(db, whos)
@@ -51,6 +53,7 @@ def inquiry_view(db: Connection, case: Case) -> InquiryView:
             for reply in case.questions_back
         ),
         follows=brief.follows,
+        anonymous=brief.anonymous,
         summary_edited=brief.summary is not None,
         related=related.of(db, inquiry.id) if brief.place else (),
         nobody_fits=inquiry.nobody_fits,
@@ -58,6 +61,16 @@ def inquiry_view(db: Connection, case: Case) -> InquiryView:
         call_in=brief.call_in.name if brief.call_in else None,
         called=any(m.purpose == "call" and m.state in (*PENDING, *OUT) for m in case.messages),
     )
+
+
+def _without_ties(case: Case) -> Case:
+    """An anonymous inquiry shows who was asked, but not who replied, and only ballots."""
+    asks = [
+        replace(row, replied_at=None, note="" if row.state == "sent" else row.note)
+        for row in case.messages
+    ]
+    ballots = [reply for reply in case.replies if reply.post_id.startswith(BALLOT)]
+    return Case(case.inquiry, asks, [ballot for ballot in ballots if ballot.intent == "answer"])
 
 
 def _evidence_url(db: Connection, ask: Outgoing) -> str | None:
@@ -93,17 +106,18 @@ def ask_view(ask: Outgoing, profiles: Mapping[Who, Person]) -> AskView:
 
 
 def reply_view(reply: Incoming, profiles: Mapping[Who, Person]) -> ReplyView:
+    is_ballot = reply.post_id.startswith(BALLOT)
     return ReplyView(
         id=reply.id,
-        who=reply.who,
-        name=_name(reply.who, profiles),
+        who=FORGOTTEN if is_ballot else reply.who,
+        name="Anonymous" if is_ballot else _name(reply.who, profiles),
         at=reply.at,
         text=reply.post.text,
         intent=reply.intent,
         reading=reply.reading,
         url=None if reply.post.direct else reply.post.url,
         audience=reply.post.audience,
-        volunteer=reply.ask is None and not reply.earlier,
+        volunteer=reply.ask is None and not (reply.earlier or is_ballot),
         earlier=reply.earlier,
         corrected=reply.corrected,
         excluded=reply.excluded,

@@ -15,6 +15,7 @@ from askbot.contracts.answers import AnswerKind, Reader
 from askbot.contracts.desk import spec_name
 from askbot.contracts.errors import AskbotError, PlatformError, RetryLater
 from askbot.contracts.messages import Message
+from askbot.contracts.records import Person
 from askbot.contracts.strategy import Strategy
 from askbot.contracts.threads import off_loop
 from askbot.contracts.time import MINUTE, Clock
@@ -67,6 +68,7 @@ class Loop:
     secrets: tuple[str, ...] = ()
     reader: Reader = BUILT_IN
     plugins: PluginSpecs = field(default_factory=PluginSpecs)
+    audiences: dict[str, tuple[float, list[Person]]] = field(default_factory=dict)  # as last read
     hung: dict[str, Event] = field(default_factory=dict)  # plugins, and whether each is back
     rehearse: Callable[[str, Message], None] | None = None  # in a dry run, in place of sending
     nudge: Callable[[], None] = lambda: None  # tells the runner that something is due

@@ -29,11 +29,11 @@ def scan(
 ) -> Scan:
     """A file is read as a stream, so any size fits in memory."""
     campaigns = (config if isinstance(config, Settings) else load_settings(config)).campaigns
-    match = Watcher({name: campaign.watch for name, campaign in campaigns.items()}).match
+    match = Watcher({name: c.watch for name, c in campaigns.items() if c.watch}).match
     result = Scan(
         0,
         dict.fromkeys(campaigns, 0),
-        {name: dict.fromkeys(c.watch.subjects, 0) for name, c in campaigns.items()},
+        {name: dict.fromkeys(filter(None, c.subjects), 0) for name, c in campaigns.items()},
         {name: [] for name in campaigns},
     )
     if isinstance(history, str | Path):

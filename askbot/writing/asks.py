@@ -30,7 +30,10 @@ class Wording:
     requester: str | None = None
     delivered_to: Sequence[str] = ()
     shared: bool = False  # with the others who answer, in their thanks
+    audience: str = ""  # the group that is polled
+    anonymous: bool = False
     choices: Sequence[str] = ()
+    options: Sequence[str] = ()  # the replies that can be given with one tap
     context: str = ""  # the message that it was asked under, or the question that it follows
     follows_up: bool = False
     their_answer: str = ""  # to that earlier question
@@ -70,6 +73,8 @@ def write_ask(envelope: Message, wording: Wording, fits: Fits) -> Message:
         "name": _first_name(person),
         "mention": Mention(person.id, person.handle) if person and not envelope.direct else None,
         "link": Link(post.url, "your post") if post and post.url and envelope.direct else None,
+        "options": wording.options or wording.choices,
+        "is_scale": bool(wording.options) and all(map(str.isdecimal, wording.options)),
         "in_public": not envelope.direct,
         "stop_phrase": STOP_PHRASE,
     }

@@ -131,7 +131,7 @@ async def test_replies_scatter_around_the_truth():
 
 
 async def test_an_ad_hoc_question_reaches_those_who_know():
-    mock = platform()
+    mock = platform(people=6000, posts_per_day=9000)
     people = authors(await advance(mock, 3 * DAY), "Kafka")
     replies = await ask(mock, people, campaign="", text="How do we rotate Kafka certificates?")
     assert (
@@ -178,7 +178,7 @@ async def test_injected_faults():
     ],
 )
 async def test_it_answers_the_kind_of_question_that_was_put(kind, labels, said):
-    mock = platform(people=400, on_topic_rate=1, joke_share=0, non_answer_share=0, opt_out_rate=0)
+    mock = platform(people=2000, on_topic_rate=1, joke_share=0, non_answer_share=0, opt_out_rate=0)
     votes = tuple(Action("vote", label, label) for label in labels)
     for person in authors(await advance(mock, DAY), "VPN"):
         with suppress(Refused):

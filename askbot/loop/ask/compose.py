@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from askbot.contracts.desk import spec_name
 from askbot.contracts.errors import InputError
 from askbot.contracts.messages import Action, Message, Part, Quote, Text, Why, plain
 from askbot.contracts.records import PUBLIC, Person, Post, Who
@@ -98,7 +99,8 @@ def propose(db: Connection, loop: Loop, inquiry: Inquiry, recipient: Recipient, 
         evidence=recipient.post.id if recipient.post else None,
         reason=grounds if inquiry.requester else recipient.pick.reason,
         chance=recipient.chance,
-        at_random=recipient.pick.at_random,
+        at_random=recipient.pick.at_random and not inquiry.brief.anonymous,
+        anonymous=inquiry.brief.anonymous,
     )
     return outbox.add(db, row)
 
@@ -185,6 +187,10 @@ def seen_by(inquiry: Inquiry) -> SeenBy:
     return "requester" if inquiry.audience.startswith("direct/") else "channel"
 
 
+def takes_referrals(inquiry: Inquiry) -> bool:
+    return not (inquiry.brief.audience or inquiry.brief.anonymous)
+
+
 def vote_actions(inquiry: Inquiry, ask_key: str) -> list[Action]:
     labels = inquiry.brief.options
     return [Action("vote", f"{ask_key}:{n}", label) for n, label in enumerate(labels, 1)]
@@ -230,8 +236,12 @@ def _question(loop: Loop, inquiry: Inquiry, recipient: Recipient) -> tuple[Part,
 
 
 def _about(inquiry: Inquiry) -> dict[str, Any]:
-    origin = inquiry.brief.origin
-    return {"campaign": inquiry.campaign or "", "subject": inquiry.subject, "origin": origin}
+    return {
+        "campaign": inquiry.campaign or "",
+        "subject": inquiry.subject,
+        "origin": inquiry.brief.origin,
+        "answer": spec_name(inquiry.brief.answer),
+    }
 
 
 def _write(
@@ -247,7 +257,7 @@ def _write(
         message_key(inquiry, "ask", recipient.account, recipient.person.id),
     )
     where: dict[str, Any] = {"direct": True}
-    if not rules.ask_directly:
+    if not (rules.ask_directly or inquiry.brief.anonymous):
         public_request = inquiry.account == recipient.account and inquiry.audience == PUBLIC
         if inquiry.campaign and post and not post.direct:
             where = {"channel": post.channel, "thread": post.thread or post.id, "reply_to": post.id}
@@ -262,7 +272,11 @@ def _write(
         title=f"A question from {background.requester or loop.settings.operator}",
         actions=(
             *vote_actions(inquiry, key),
-            *(Action(name, key, label) for name, label in _BUTTONS.items()),
+            *(
+                Action(name, key, label)
+                for name, label in _BUTTONS.items()
+                if name != "suggest" or takes_referrals(inquiry)
+            ),
         ),
         attachments=passable(loop, inquiry.account, recipient.account, inquiry.brief.attachments),
         **where,
@@ -298,7 +312,13 @@ def _wording(
         chat_model=inquiry.brief.chat_model,
         program_owner=inquiry.brief.program_owner,
         delivered_to=inquiry.brief.delivered_to,
-        shared=inquiry.brief.thank and rules.thanks and rules.editable,
+        shared=inquiry.brief.thank
+        and rules.thanks
+        and rules.editable
+        and not inquiry.brief.anonymous,
+        audience=inquiry.brief.audience,
+        anonymous=inquiry.brief.anonymous,
+        options=inquiry.brief.options,
         choices=inquiry.brief.choices,
         asked_before=recipient.asked_before,
         local_hour=recipient.local_hour,

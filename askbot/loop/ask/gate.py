@@ -191,6 +191,16 @@ class Gate:
         standing = self.standing(person)
         return self.limits.weekly_limit(standing.own_limit if standing.consents else None)
 
+    def next_free(self) -> float | None:
+        """When the next of these people's asks stops counting against their weekly limit."""
+        ends = (
+            ask.claimed_at + WEEK
+            for standing in self._standings.values()
+            for ask in standing.asks
+            if ask.claimed_at
+        )
+        return min((end for end in ends if end > self.now), default=None)
+
     def local_time(self, person: Person) -> datetime:
         try:
             zone = ZoneInfo(person.timezone or self._zone)

@@ -13,7 +13,7 @@ from askbot.ledger.inquiries import Case
 from askbot.ledger.rows import Incoming, Outgoing
 from askbot.loop.context import Loop
 from askbot.loop.inquiry import nobody_fits, requester, requests
-from askbot.loop.privacy import consent, erasure
+from askbot.loop.privacy import anonymity, consent, erasure
 
 from . import clarify
 
@@ -93,6 +93,7 @@ def _vote(press: Press) -> str:
     inquiry = inquiries.get(db, ask.inquiry or 0)
     if label is None or inquiry is None or inquiry.state == "cancelled":
         raise NotAllowed("That question has been withdrawn.")
+    _check_not_sealed(db, inquiry.id)
     theirs = [reply for reply in replies.by(db, by) if reply.inquiry == inquiry.id]
     for reply in theirs:
         if reply.withheld in ("unsure", "unreadable"):
@@ -139,7 +140,13 @@ def _private(press: Press) -> str:
     return "Understood. I won't pass it on."
 
 
+def _check_not_sealed(db: Connection, inquiry: int | None) -> None:
+    if (found := inquiries.get(db, inquiry or 0)) and found.brief.sealed:
+        raise NotAllowed(anonymity.CLOSED)
+
+
 def _take_back(press: Press) -> str | None:
+    _check_not_sealed(press.db, press.row)
     theirs = [r for r in replies.by(press.db, press.by) if r.inquiry == press.row and not r.earlier]
     erasure.take_back(press.db, theirs, press.now)
     if press.loop.accounts[press.by.account].adapter.rules.editable:
@@ -159,6 +166,7 @@ def _as_reply(
 ) -> None:
     """Store a press as the reply that it stands for."""
     db, by, now, ask = press.db, press.by, press.now, press.own_ask(key)
+    _check_not_sealed(db, ask.inquiry)
     post = _post(press, "/".join((key, intent, *referrals)), text)
     if replies.of_posts(db, by.account, [post.id]):
         return

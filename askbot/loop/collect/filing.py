@@ -10,7 +10,10 @@ from askbot.contracts.time import MINUTE
 from askbot.contracts.views import UNDER_WAY, Withheld
 from askbot.ledger import Connection, inquiries, outbox, people, replies
 from askbot.ledger.rows import Incoming, Outgoing
+from askbot.loop.ask.compose import takes_referrals
+from askbot.loop.ask.notes import respond
 from askbot.loop.context import Loop
+from askbot.loop.privacy import anonymity
 from askbot.reading import Understood
 
 from . import clarify, relay, unprompted
@@ -57,6 +60,10 @@ def in_context(
         goes_on = kind.in_words and any(abs(reply.at - r.at) < BURST for r in answered)
         if goes_on and _continues(heard, target):
             return as_answer()
+        has_voted = target.case.inquiry.brief.options and not target.rivals
+        adds_to_it = target.in_thread or any(abs(reply.at - r.at) < BURST for r in answered)
+        if has_voted and adds_to_it and (heard.intent, heard.likely) == ("unsure", "answer"):
+            return Understood("answer", text)  # a comment, which has no value of its own
         if heard.intent == "unsure" and heard.likely not in ("answer", "maybe-stop", "request"):
             return Understood("chatter", text)
     return heard
@@ -86,6 +93,10 @@ def file(db: Connection, loop: Loop, reply: Incoming, target: Target, heard: Und
         unprompted.handle(db, loop, reply, heard, None)
         return
 
+    if inquiry.brief.sealed:
+        _turn_away(db, loop, reply, heard)
+        return
+
     doubt = _doubt(db, reply, target, heard)
     if doubt != "two asks":
         replies.change(
@@ -95,7 +106,7 @@ def file(db: Connection, loop: Loop, reply: Incoming, target: Target, heard: Und
             ask=ask.id if ask else None,
             reading=None if doubt else heard.reading,
             late=reply.late if reply.reading else closed,
-            referrals=() if doubt else _referred(db, reply, heard),
+            referrals=() if doubt or not takes_referrals(inquiry) else _referred(db, reply, heard),
             withheld=None,
             corrected=False,
         )
@@ -111,6 +122,17 @@ def file(db: Connection, loop: Loop, reply: Incoming, target: Target, heard: Und
         away_from = target.rivals if heard.intent == "away" else ()
         for one in away_from or ([ask] if ask else []):
             _note_reply(db, loop, one, reply, heard if not doubt else Understood("unsure", ""))
+
+
+def _turn_away(db: Connection, loop: Loop, reply: Incoming, heard: Understood) -> None:
+    """It came after an anonymous inquiry closed, so it is not kept."""
+    if heard.intent == "maybe-stop":
+        clarify.withhold(db, loop, replace(reply, text=heard.text), "maybe-stop", ())
+        reply = replace(reply, withheld="maybe-stop")
+    elif heard.intent not in ("stop", "chatter", "pass", "away"):
+        said = f"{anonymity.CLOSED} I haven't counted or kept your message."
+        respond(db, loop, reply, said, once_a_day=True)
+    anonymity.discard(db, reply, loop.clock())
 
 
 def _note_reply(

@@ -117,6 +117,7 @@ def _by_author(db: Connection, reply: Incoming) -> Target:
     ]
     asks.sort(key=lambda ask: ask.claimed_at or 0.0)
     unanswered = [ask for ask in asks if ask.useful is None]  # "let me check" answers nothing
+    unanswered = [ask for ask in unanswered if ask.expires_at >= at or not ask.anonymous]
     waiting = [ask for ask in unanswered if ask.expires_at >= at]
     if _may_be_a_request(post.text):
         waiting = [ask for ask in waiting if ask.message.direct == post.direct]

@@ -3,6 +3,8 @@
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
+from msgspec import structs
+
 from askbot.contracts.errors import NotAllowed
 from askbot.contracts.time import HOUR, MINUTE
 from askbot.contracts.views import PENDING, UNDER_WAY
@@ -13,6 +15,8 @@ from askbot.loop.ask import compose
 from askbot.loop.chat.overview import with_overview
 from askbot.loop.context import Loop, log
 from askbot.loop.monitor.store import refresh_profiles
+from askbot.loop.privacy import anonymity
+from askbot.loop.recommend import audience
 from askbot.loop.recommend.named import named_people
 from askbot.loop.recommend.planning import BUSY_POOL, recommend
 from askbot.loop.synthesize import report
@@ -63,6 +67,13 @@ async def advance(loop: Loop, inquiry_id: int) -> bool:
         update = await _decide(loop, case, progress)
         if (update.move.target if update.move else case.inquiry.state) not in UNDER_WAY:
             progress = await with_overview(loop, case, progress)
+        ends = (update.move.target if update.move else case.inquiry.state) not in UNDER_WAY
+        if ends and case.inquiry.brief.anonymous and not case.inquiry.brief.sealed:
+            await loop.ledger.write(anonymity.seal, case.inquiry, progress.voices, loop.clock())
+            await loop.ledger.scrub()
+            return True
+        if case.inquiry.brief.anonymous and not ends:
+            progress = replace(progress, answer=anonymity.HIDDEN)
         update.progress, update.matches = progress, matches
         update.changes["answer"] = progress.answer
     await loop.ledger.write(_commit, loop, case.inquiry, update)
@@ -97,6 +108,8 @@ async def _decide(loop: Loop, case: Case, progress: Progress) -> Update:
     enough = enough or bool(inquiry.helpful and progress.replies)
     if inquiry.state not in UNDER_WAY:
         return Update({"due_at": None}, _after_late_news(case, progress, enough))
+    if inquiry.brief.audience:
+        return await _poll_audience(loop, case, progress, enough)
     if inquiry.state != "open" and any(ask.claimed_at for ask in case.asks):
         # A restored ledger has learned from the platform that the request went out.
         return Update({"deadline": now + inquiry.brief.within, "hold_until": None}, Move.START)
@@ -146,6 +159,26 @@ async def _decide(loop: Loop, case: Case, progress: Progress) -> Update:
     }
     if not (inquiry.campaign or asks):
         changes |= nobody_fits.record(inquiry, found, now, changes["due_at"])
+    return Update(changes, recipients=found.recipients)
+
+
+async def _poll_audience(loop: Loop, case: Case, progress: Progress, enough: bool) -> Update:
+    """It ends when its time is up or everyone has replied, however soon there are enough."""
+    inquiry, now = case.inquiry, loop.clock()
+    if now >= inquiry.deadline:
+        shortfall = inquiry.shortfall or audience.why_unsent(case)
+        return Update({"due_at": None, "shortfall": shortfall}, _ending(inquiry, progress, enough))
+    if audience.is_complete(case):
+        more = _more_may_come(loop, case, progress)
+        return Update({"due_at": more}, None if more else _ending(inquiry, progress, enough))
+    found = await audience.recommend_members(loop, case)
+    due_at = inquiry.deadline
+    if found.shortfall:  # limits free up, and members join
+        due_at = min(
+            due_at, found.look_again or due_at, now + max(inquiry.brief.within / 10, MINUTE)
+        )
+    brief = structs.replace(inquiry.brief, members=found.pool)
+    changes: Changes = {"due_at": due_at, "shortfall": found.shortfall, "brief": brief}
     return Update(changes, recipients=found.recipients)
 
 
@@ -277,6 +310,7 @@ def _commit(db: Connection, loop: Loop, before: Inquiry, update: Update) -> None
         closing
         or before.brief.place
         or before.brief.webhook
+        or before.brief.anonymous
         or update.progress.answer != before.answer
     ):
         return

@@ -18,6 +18,7 @@ from askbot.writing.asks import campaign_question
 
 from . import lifecycle, validation
 
+EVERYONE = 1_000_000  # the ceiling on asks, where a whole audience is polled
 ASKS_PER_REPLY = 6  # an inquiry's ceiling, unless `max_asks` sets one
 
 
@@ -45,7 +46,9 @@ def on_schedule(db: Connection, loop: Loop, name: str) -> None:
     campaign, now = loop.settings.campaigns.get(name), loop.clock()
     if campaign is None or campaign.repeat is None:
         timers.clear(db, "campaign", name)
-        if campaign:  # posts may have matched while no process was running campaigns
+        if campaign and campaign.audience:
+            _open_once(db, loop, [(name, "")])
+        elif campaign:  # posts may have matched while no process was running campaigns
             subjects, since = campaign.subjects, now - campaign.fresh_for
             _open_once(db, loop, [(name, s) for s in subjects if posts.matched(db, name, s, since)])
         return
@@ -88,7 +91,7 @@ def once_key(campaign: str, subject: str) -> str:
 
 
 def check(loop: Loop, name: str) -> None:
-    subject = max(loop.settings.campaigns[name].watch.subjects, key=len, default="")
+    subject = max(loop.settings.campaigns[name].subjects, key=len)
     validation.checked(loop, _inquiry(loop, "", name, subject, 0.0))
 
 
@@ -117,9 +120,13 @@ def _inquiry(loop: Loop, key: str, name: str, subject: str, deadline: float) -> 
         accounts=(campaign.account,),
         answer=loop.plugins.store("answers", campaign.answer),
         strategy=loop.plugins.store("strategies", campaign.strategy),
-        want=campaign.want,
+        want=campaign.least_replies,
         within=campaign.within,
-        max_asks=most_asks(campaign, campaign.strategy, campaign.want),
+        max_asks=(campaign.most_asks or EVERYONE)
+        if campaign.audience
+        else most_asks(campaign, campaign.strategy, campaign.least_replies),
+        audience=campaign.audience.label if campaign.audience else "",
+        anonymous=campaign.anonymous,
         choices=campaign.choices,
         fresh=campaign.fresh_for,
         review=campaign.review,

@@ -45,7 +45,8 @@ def checked(loop: Loop, inquiry: Inquiry) -> Inquiry:
     if kind.needs_choices and len({option.casefold() for option in options}) < 2:
         raise InputError("choices: list at least two choices")
     brief = replace(brief, options=options if len(options) <= MOST_CHOICES else ())
-    brief = replace(brief, in_words=kind.in_words, chat_model=loop.chat_may_read(brief.accounts))
+    chat_model = loop.chat_may_read(brief.accounts) and not brief.anonymous
+    brief = replace(brief, in_words=kind.in_words, chat_model=chat_model)
     inquiry = replace(inquiry, brief=brief)
     compose.check_length(loop, inquiry)
     return inquiry

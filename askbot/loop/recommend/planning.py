@@ -1,5 +1,6 @@
 """Step 2, recommend: find who could be asked, and let the inquiry's strategy choose among them."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -7,9 +8,9 @@ from dataclasses import dataclass, field, replace
 from askbot.contracts.messages import NobodyFits, Why
 from askbot.contracts.records import Post, Who
 from askbot.contracts.strategy import Plan, Situation
-from askbot.ledger import Connection, accounts, people
+from askbot.ledger import Connection, accounts, pauses, people
 from askbot.ledger.inquiries import Case
-from askbot.ledger.rows import Channel
+from askbot.ledger.rows import Channel, Inquiry
 from askbot.loop.ask.compose import Recipient
 from askbot.loop.ask.gate import Gate, asks_left_today
 from askbot.loop.context import Loop
@@ -22,6 +23,7 @@ from .eligibility import barred
 from .open_call import call_channel
 from .other_requests import other_requests
 from .pool import fetch_timelines, gather, without_profiling
+from .sharing import share_of
 from .situation import situation_of
 from .volunteers import volunteers
 
@@ -120,7 +122,7 @@ def _still_eligible(
 async def _plan(loop: Loop, case: Case, progress: Progress, name: str, room: int) -> Recommendation:
     account, inquiry, now = loop.accounts[name], case.inquiry, loop.clock()
     rules = account.adapter.rules
-    left_today, paused = await loop.ledger.read(_allowance, loop, name)
+    left_today, paused = await loop.ledger.read(allowance, loop, inquiry, name)
     if paused or left_today <= 0:
         shortfall = f"{name}: {paused or 'the daily limit is reached'}"
         return Recommendation(shortfall=shortfall, pool=BUSY_POOL)
@@ -132,12 +134,16 @@ async def _plan(loop: Loop, case: Case, progress: Progress, name: str, room: int
         pool = await gather(loop, case, name, view, offered)
         gate = await loop.ledger.read(Gate, loop.settings, name, pool, now)
         others = await loop.ledger.read(other_requests, inquiry, name, now)
+        prompts = {person: post.id if post else None for person, post in pool.items()}
+        share = await share_of(loop, case, gate, prompts)
         if rules.trainable:
             await account.cache.learn(history, now)
 
         def decide() -> Recommendation:
             why_not = {
-                p: barred(loop, gate, inquiry, view.person(p), post) or others.hold(gate, p)
+                p: barred(loop, gate, inquiry, view.person(p), post)
+                or others.hold(gate, p)
+                or share.why_not(p)
                 for p, post in pool.items()
             }
             eligible = {person: post for person, post in pool.items() if not why_not[person]}
@@ -154,31 +160,38 @@ async def _plan(loop: Loop, case: Case, progress: Progress, name: str, room: int
                 seen,
                 account.cache.model,
                 eligible,
-                min(room, left_today),
+                int(min(room, left_today, share.room)),
             )
             situation = replace(situation, volunteers=offered)
             plan = loop.strategy(inquiry).plan(situation)
-            return _recommendation(plan, situation, eligible, case, name)
+            found = _recommendation(plan, situation, eligible, case, name)
+            if len(fair := [r for r in found.recipients if share.take(r.person.id)]) < len(
+                found.recipients
+            ):
+                found.recipients, found.look_again = fair, now + 1
+            return found
 
         found = await loop.compute(decide, inquiry.brief.strategy)
         if found.nobody_fits and inquiry.brief.place and name == inquiry.account:
             found.call_in = call_channel(view, inquiry, loop.settings.requests.call_in)
     found.pool = len(pool)
+    free_at = gate.next_free() if inquiry.campaign and not found.spare else None
+    if free_at and free_at < min(found.look_again or math.inf, now + inquiry.brief.within / 10):
+        found.look_again = free_at  # or a weekly campaign would start later each week
     return found
 
 
-def _allowance(db: Connection, loop: Loop, account: str) -> tuple[int, str | None]:
+def allowance(db: Connection, loop: Loop, inquiry: Inquiry, account: str) -> tuple[int, str | None]:
+    """The account's asks left today, and why none may be planned now, if that is so."""
     left = asks_left_today(db, loop.settings, account, loop.clock())
+    if inquiry.campaign and inquiry.campaign in pauses.names(db):
+        return left, "the campaign is paused"
     return left, accounts.get(db, account).paused
 
 
 def _why_nobody(reasons: Iterable[str | None]) -> str:
-    commonest = Counter(reasons).most_common(1)
-    return (
-        f"nobody can be asked now: {commonest[0][0]}"
-        if commonest
-        else "no candidate is left to ask"
-    )
+    commonest = "; ".join(str(reason) for reason, _ in Counter(reasons).most_common(2))
+    return f"nobody can be asked now: {commonest}" if commonest else "no candidate is left to ask"
 
 
 def _recommendation(

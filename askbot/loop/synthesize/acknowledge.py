@@ -19,6 +19,8 @@ def acknowledge(db: Connection, loop: Loop, case: Case, progress: Progress) -> N
         for row in (row for row in case.messages if row.purpose == "thanks" and not row.is_edit):
             outbox.withdraw(db, row, "rejected", "the inquiry was cancelled")
         return
+    if inquiry.brief.sealed:
+        return
     typed: dict[Who, list[Incoming]] = {}
     for reply in case.replies:
         # Someone who was talking to the requester sees their name in the answer instead.
@@ -46,6 +48,7 @@ def acknowledge(db: Connection, loop: Loop, case: Case, progress: Progress) -> N
             "thanks" if counted else "taken back",
             actions=(Action("take-back", str(inquiry.id), "Take it back"),) if counted else (),
             seen_by=seen_by(inquiry),
+            anonymous=inquiry.brief.anonymous,
             requester=requester_name(db, inquiry),
             withdrawn=inquiry.audience == REMOVED,
             value=next(

@@ -8,9 +8,10 @@ from msgspec.structs import replace
 from askbot.contracts.answers import Answer, AnswerKind, Reply, Voice
 from askbot.contracts.time import say_age
 from askbot.ledger.inquiries import Case
-from askbot.ledger.rows import REMOVED, Incoming
+from askbot.ledger.rows import BALLOT, REMOVED, Incoming
 from askbot.reading import voices
 
+from . import turnout
 from .release import rewritten
 
 FEWEST_TO_SETTLE = 3
@@ -44,7 +45,7 @@ def _may_quote(reply: Incoming, kind: AnswerKind) -> bool:
 
 def synthesize(case: Case, kind: AnswerKind, humans: dict[str, str]) -> Progress:
     """`humans` maps linked identities to one name, so that one person is one voice."""
-    question = case.inquiry.question
+    question, brief = case.inquiry.question, case.inquiry.brief
     heard = voices(
         [
             Reply(
@@ -54,18 +55,21 @@ def synthesize(case: Case, kind: AnswerKind, humans: dict[str, str]) -> Progress
                 text=reply.text if _may_quote(reply, kind) else "",
                 intent=reply.intent,
                 reading=reply.reading,
-                volunteer=reply.ask is None and not reply.earlier,
+                volunteer=reply.ask is None and not (reply.earlier or brief.sealed),
                 earlier=reply.earlier,
             )
             for reply in case.replies
             if reply.intent and not reply.excluded and _is_shared(reply)
+            if reply.post_id.startswith(BALLOT) == brief.sealed
         ],
         question,
         kind,
     )
     fresh = [voice for voice in heard if not voice.earlier]
-    settled = len(fresh) >= FEWEST_TO_SETTLE and kind.settled(fresh, question)
-    answer = kind.combine(heard, question)
+    is_poll = brief.audience or brief.anonymous
+    settled = not is_poll and len(fresh) >= FEWEST_TO_SETTLE and kind.settled(fresh, question)
+    answer = turnout.with_turnout(kind.combine(heard, question), case, heard)
+    heard = turnout.citing_comments(case, heard)
     if fresh and case.inquiry.brief.recheck:
         caveat = 'The earlier answer comes first, then the reply to "Is it still right?"'
         answer = replace(answer, caveats=(*answer.caveats, caveat))

@@ -19,7 +19,8 @@ def evidence_marks(case: Case) -> tuple[str, ...]:
     return tuple(
         digest(reply.id, reply.reading, reply.text, case.inquiry.brief.summary)[:8]
         for reply in case.replies
-        if reply.reading and not reply.excluded and reply.text != REMOVED
+        if reply.reading or (reply.intent == "answer" and not reply.withheld)  # or a comment
+        if not reply.excluded and reply.text != REMOVED
     )
 
 

@@ -21,6 +21,7 @@ def upgrade() -> None:
     _withheld_replies()
     _search()
     _account_secrets()
+    _anonymity()
     _programs()
 
 
@@ -168,3 +169,8 @@ def _programs() -> None:
         Column("needs_approval", Boolean, nullable=False),
         Column("created_at", Double, nullable=False),
     )
+
+
+def _anonymity() -> None:
+    anonymous = Column("anonymous", Boolean, nullable=False, server_default=text("false"))
+    op.add_column("outbox", anonymous)
