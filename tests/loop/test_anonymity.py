@@ -6,6 +6,7 @@ import pytest
 from msgspec import to_builtins
 
 from askbot.contracts.errors import NotAllowed
+from askbot.contracts.records import Who
 from askbot.desk.status import status
 from askbot.ledger.schema import metadata
 from askbot.ledger.views import unplaced_replies
@@ -138,6 +139,4 @@ async def test_it_asks_in_private_and_a_stop_outlives_the_seal(stage):
     await stage.wait()
     view = await stage.inquiry()
     assert (view.state, view.answer.value) == ("answered", 2)
-    assert (
-        await stage.desk.holdings(next(a.who for a in view.asks if a.who.person == late.author))
-    ).stopped
+    assert (await stage.desk.holdings(Who("chat", late.author))).stopped

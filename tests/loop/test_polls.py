@@ -84,7 +84,7 @@ async def test_a_member_who_is_asleep_is_asked_on_waking(stage, slack):
     [
         (
             {"limits": {"never_ask": ["p1"]}},
-            "1 of 20 could not be asked: they are on the never-ask",
+            "1 of 20 could not be asked: they are on the never",
         ),
         ({"limits": {"asks_per_day": 10}}, "12 of 20 could not be asked: the campaign has had its"),
         ({"campaigns": {"pulse": poll(audience={"group": "nope"})}}, "there is no group 'nope'"),

@@ -56,10 +56,10 @@ class Share:
     def why_not(self, person: str) -> str | None:
         if self.room <= 0:
             return "the campaign has had its share of the daily limit"
-        if person in self.spent:
-            return "campaigns have had their part of the weekly limit, and the rest is for requests"
         if (contest := self.contests.get(person)) and self.left[contest] <= 0:
             return f"they are shared with {', '.join(name for name, _ in contest.rivals)}"
+        if person in self.spent:
+            return "campaigns have asked them this week, and the rest is kept for requests"
         return None
 
     def take(self, person: str) -> bool:
