@@ -252,7 +252,7 @@ async def test_a_webhook_that_heard_of_no_answer_hears_of_a_late_one(stage, chat
     at_the_airport(chat, "ann")
     await later(stage, "2h")
     chat.reply(chat.asks[0], "20 minutes")
-    await stage.wait()
+    await stage.wait("12m")  # a correction waits for a lull
     assert states == ["unanswered", "partial"]
 
 
