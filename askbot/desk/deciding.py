@@ -119,7 +119,7 @@ class Deciding(DeskBase):
             raise NotAllowed(f"The {it} is its requester's to approve.")
         if case.inquiry.state != "open" or self.now() >= row.expires_at:
             raise NotAllowed(f"The {it} has gone stale: its inquiry has closed.")
-        if seen not in (None, review.ask_digest(row)):
+        if seen not in (None, review.ask_digest(row.message)):
             raise NotAllowed(f"The {it} {_CHANGED}")
         try:
             if question is not None and check_question(question) != row.question.strip():

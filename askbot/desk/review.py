@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from askbot.config.settings import MAX_QUESTION
 from askbot.contracts.answers import Answer
 from askbot.contracts.errors import InputError
+from askbot.contracts.messages import Message
 from askbot.contracts.records import Post
 from askbot.contracts.views import ReplyView
 from askbot.ledger import Connection, accounts, inquiries, listings, pauses, posts
@@ -22,7 +23,7 @@ from askbot.loop.ask.notes import profile
 from askbot.loop.context import Loop, digest
 from askbot.loop.inquiry.lifecycle import Move
 from askbot.loop.inquiry.validation import check_question
-from askbot.loop.synthesize.deliver import results
+from askbot.loop.synthesize.deliver import results, was_published
 from askbot.loop.synthesize.release import evidence_marks, rewritten
 
 
@@ -105,8 +106,9 @@ def content_digest(*shown: object) -> str:
     return digest(*shown)[:10]
 
 
-def ask_digest(row: Outgoing) -> str:
-    return content_digest(row.key, row.message.plain)
+def ask_digest(message: Message) -> str:
+    """Its key stands for the inquiry and the person."""
+    return content_digest(message.key, message.plain)
 
 
 def _held_ask(db: Connection, loop: Loop, gate: Gate, row: Outgoing, edit: str | None) -> HeldAsk:
@@ -119,7 +121,7 @@ def _held_ask(db: Connection, loop: Loop, gate: Gate, row: Outgoing, edit: str |
     obstacle = obstacle_to(db, loop, gate, row)
     return HeldAsk(
         item=f"ask-{row.id}",
-        seen=ask_digest(row),
+        seen=ask_digest(row.message),
         inquiry=row.inquiry or 0,
         campaign=row.message.campaign,
         subject=row.message.subject,
@@ -186,7 +188,7 @@ def held_answer(db: Connection, loop: Loop, case: Case, edit: str | None = None)
         answer=inquiry.answer,
         replies=[reply for reply in replies if reply.reading and not reply.excluded],
         edited=inquiry.brief.summary is not None,
-        correction=bool(inquiry.brief.released),
+        correction=bool(inquiry.brief.released) or was_published(case),
         deliveries=shown,
         problem=problem,
     )

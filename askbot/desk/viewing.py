@@ -1,8 +1,10 @@
 """What the operator may see."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Concatenate, ParamSpec, TypeVar
 
+from askbot.config.plugins import installed, load_plugin
 from askbot.contracts.errors import InputError, no_such
 from askbot.ledger import Connection
 from askbot.ledger.rows import Inquiry
@@ -50,6 +52,19 @@ class Viewing(DeskBase):
 
     async def knowledge_gaps(self) -> list[Inquiry]:
         return await self._read(members.gaps)
+
+    async def strategy_menu(self) -> dict[str, str]:
+        """Each strategy that loads, with the first line of its class's docstring."""
+
+        def menu() -> dict[str, str]:
+            found = {}
+            for name in sorted(installed("strategies")):
+                with suppress(InputError):
+                    about = (load_plugin("strategies", name).__doc__ or "").strip()
+                    found[name] = f"{name}: {about.splitlines()[0]}" if about else name
+            return found
+
+        return await self._loop.compute(menu)
 
     async def review_queue(
         self,

@@ -24,7 +24,7 @@ from askbot.loop.recommend.eligibility import barred
 from askbot.loop.recommend.pool import without_profiling
 
 from .deciding import no_room
-from .review import ask_digest, content_digest, hold_up
+from .review import ask_digest, hold_up
 
 STREAM = 30
 RECENT_POSTS = 5
@@ -183,7 +183,7 @@ def composer(
             if proposed
             else compose.compose(db, loop, inquiry, recipient)
         )
-        seen = ask_digest(proposed) if proposed else content_digest(inquiry.id, message.plain)
+        seen = ask_digest(message)
         if question is not None and proposed:
             _, message = compose.reworded(db, loop, inquiry, proposed, check_question(question))
         elif question is not None:

@@ -17,6 +17,8 @@ def draw(situation: Situation, size: int) -> list[Pick]:
 
 
 class Random(Strategy):
+    """Anyone who qualifies, by chance."""
+
     asks_at_once: ClassVar[bool] = True
 
     k: PositiveInt | None = None  # asks in all; unset, as many as the inquiry has room for

@@ -8,6 +8,8 @@ from .picking import ByChance, likeliest, percent, picks_of, still_to_ask
 
 
 class Classifier(ByChance):
+    """Everyone who is expected to reply."""
+
     threshold: float = Field(0.5, ge=0, le=1)  # the paper's weights B - C and C come to C/B
 
     def plan(self, situation: Situation) -> Plan:

@@ -30,6 +30,8 @@ BUSY = Plan(shortfall="nobody who is likely to know is free for this now", nobod
 
 
 class Coverage(InWaves):
+    """A few who are likely to know, in waves."""
+
     spread: float = Field(0.3, ge=0, le=1)  # what a full week's load takes from a person's worth
     variety: float = Field(0.5, ge=0, le=1)  # and what knowing only the same as the others takes
 

@@ -24,6 +24,8 @@ from .picking import likeliest, picks_of, still_to_ask
 
 
 class Craq(Strategy):
+    """A few whose knowledge is complementary."""
+
     asks_at_once: ClassVar[bool] = True
 
     model: InstanceOf[CollaborationModel] = Field(default_factory=built_in)  # or its path

@@ -11,6 +11,8 @@ from askbot.models.routing.pacing import InWaves
 
 
 class MostActive(InWaves):
+    """The most talkative, whatever the topic."""
+
     def choose(self, situation: Situation) -> Plan:
         return Plan(self.rank(situation, situation.room))
 

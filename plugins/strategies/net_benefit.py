@@ -50,6 +50,8 @@ class _Deal(NamedTuple):
 
 
 class NetBenefit(ByChance):
+    """Those whose reply is worth the cost of asking."""
+
     benefit: Amounts = (10.0,)  # of a reply; these defaults are those of the paper's Table 13
     cost: Amounts = (1.0,)  # of an ask, on top of the platform's price
     surplus: bool = False  # replies beyond `want` bring benefit too

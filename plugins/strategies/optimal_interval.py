@@ -43,6 +43,8 @@ def describe(interval: Interval) -> str:
 
 
 class OptimalInterval(Strategy):
+    """The stretch of the ranking that replied most."""
+
     asks_at_once: ClassVar[bool] = True
 
     by: MappedBy = "percentile"

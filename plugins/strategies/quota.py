@@ -57,6 +57,8 @@ class _Outlook:
 
 
 class Quota(ByChance):
+    """The fewest who will bring enough replies in time."""
+
     asks_at_once: ClassVar[bool] = False
 
     confidence: float = Field(0.9, gt=0, lt=1)  # of `want` replies by the deadline

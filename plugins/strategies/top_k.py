@@ -8,6 +8,8 @@ from .picking import ByChance, likeliest, picks_of, still_to_ask
 
 
 class TopK(ByChance):
+    """Those who are likeliest to reply."""
+
     k: PositiveInt | None = None  # asks in all; unset, as many as the inquiry has room for
 
     def plan(self, situation: Situation) -> Plan:

@@ -10,7 +10,7 @@ from askbot.web.console.server import listen_on
 from tests.console.browsing import submit, text_of
 from tests.loop.scenes import at_the_airport, waits
 
-PAGES = ["/", "/workbench", "/review", "/inquiries", "/unmatched", "/ask"]
+PAGES = ["/", "/workbench", "/review", "/inquiries", "/unmatched", "/people", "/ask"]
 TOKEN = "a-token-from-the-settings"
 
 
@@ -68,6 +68,10 @@ async def test_bad_input_gets_its_cause(stage, chat, console, client):
         ("/inquiries/99", 404, "no such inquiry"),
         ("/inquiries/99999999999999", 404, "Not Found"),
         ("/inquiries?before=-1", 400, "whole number"),
+        ("/inquiries?from=31/03/2026", 400, "write a date like"),
+        ("/inquiries?to=9999-12-31", 400, "write a date like"),
+        ("/inquiries?state=anwsered", 400, "Did you mean"),
+        ("/unmatched?list=all", 400, "no list called"),
         ("/review?only=wiat", 400, "Did you mean"),
         ("/workbench?campaign=none&post=1", 200, "That post is gone"),
         ("/static/none.css", 404, "Not Found"),
@@ -85,6 +89,8 @@ async def test_bad_input_gets_its_cause(stage, chat, console, client):
         (asking | {"question": "x" * 5000}, "4,000 characters"),
         (asking | {"want": "0"}, "whole number"),
         (asking | {"within": "99w"}, "30 days"),
+        (asking | {"question": "?"}, "question is empty"),
+        (asking | {"within": "1s"}, "Nobody can reply within 1 second"),
         (asking | {"answer": "choice"}, "two choices"),
         (asking | {"accounts": "other"}, "no account called"),
     ):

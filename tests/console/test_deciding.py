@@ -12,7 +12,7 @@ from askbot.desk import overview, review, workbench
 from askbot.desk.deciding import Decision
 from askbot.ledger import outbox, tallies
 from askbot.web.console.trends import trend
-from tests.console.browsing import MANUAL, delivering, submit, text_of
+from tests.console.browsing import MANUAL, answered, ask_to, delivering, submit, text_of
 from tests.loop.scenes import at_the_airport, chatting, waits
 
 
@@ -22,14 +22,6 @@ async def held(stage):
 
 def bench(link, post):
     return link.with_path("/workbench").with_query(campaign="wait", subject="JFK", post=post.id)
-
-
-async def answered(stage, chat, *texts):
-    at_the_airport(chat, "ann", "bob", "cy")
-    await stage.wait("2m")
-    for ask, text in zip(chat.asks, texts, strict=False):
-        chat.reply(ask, text)
-    await stage.wait("2m")
 
 
 @pytest.mark.parametrize("why", ["deadline", "deleted", "stop"])
@@ -135,7 +127,7 @@ async def test_an_answer_that_changed_unseen_is_not_released(stage, chat):
     await stage.start(delivering(review=["answer"]))
     await answered(stage, chat, "20 minutes", "20 minutes")
     (seen,) = (await held(stage)).answers
-    chat.reply(chat.asks[2], "50 minutes")
+    chat.reply(ask_to(chat, "cy"), "50 minutes")
     await stage.wait("2m")
     (outcome,) = await stage.desk.decide([Decision("approve", seen.item, None, seen.seen)])
     await stage.wait()

@@ -43,6 +43,9 @@ class Access:
             self._cookie, self._session, httponly=True, samesite="Lax", secure=secure
         )
 
+    def sign_out(self, response: web.StreamResponse) -> None:
+        response.del_cookie(self._cookie)
+
     def is_own_form(self, request: web.Request, form_key: str) -> bool:
         """Another port of this host counts as the same site, so SameSite alone would not do."""
         origin = request.headers.get("Origin")

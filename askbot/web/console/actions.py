@@ -7,7 +7,6 @@ from askbot.contracts.desk import Request, spec_name
 from askbot.contracts.errors import InputError, NotAllowed
 from askbot.contracts.records import Who
 from askbot.contracts.time import MINUTE, given_span, say_span
-from askbot.contracts.wording import sentence
 from askbot.desk.deciding import Decision, Verdict
 from askbot.desk.service import DeskService
 
@@ -63,8 +62,9 @@ async def act(desk: DeskService, address: Form, form: Form) -> Done:
 async def _switch(desk: DeskService, name: str, on: bool) -> str:
     changed = await (desk.resume(name) if on else desk.pause(name))
     if not name:
-        state = "sending is on" if on else "all sending is stopped"
-        return sentence(state if changed else f"nothing changed: {state} already")
+        if not changed:
+            return f"Nothing changed: sending was {'on' if on else 'stopped'} already."
+        return "Resumed sending." if on else "Stopped. Nothing is sent until you resume."
     if not changed:
         return f"Nothing changed: {name} was {'not paused' if on else 'paused already'}."
     still_stopped = " All sending is still stopped." * (on and (await desk.alerts()).stopped)

@@ -1,6 +1,7 @@
 """What a browser sent, as checked values."""
 
 from collections.abc import Iterable
+from datetime import date, datetime, time, timedelta, tzinfo
 
 from askbot.contracts.errors import InputError
 from askbot.contracts.views import LARGEST_ID
@@ -33,6 +34,16 @@ class Form:
         if not (text.isdecimal() and len(text) <= 10 and 0 < int(text) <= most):
             raise InputError(f"{name}: give a whole number from 1 to {most:,}")
         return int(text)
+
+    def midnight(self, name: str, zone: tzinfo, days_later: int = 0) -> float | None:
+        """When the day in a field begins. None if it was left empty."""
+        if not (text := self[name].strip()):
+            return None
+        try:
+            day = date.fromisoformat(text) + timedelta(days_later)
+            return datetime.combine(day, time(), zone).timestamp()
+        except (ValueError, OverflowError):
+            raise InputError(f"{name}: write a date like 2026-03-31") from None
 
     def edited(self, name: str) -> str | None:
         """A field's text, if it differs from what the page showed, which is in `was-NAME`."""

@@ -13,7 +13,7 @@ from askbot.contracts.time import DAY, HOUR, say_span
 from askbot.contracts.wording import count, sentence
 from askbot.desk.service import DeskService
 
-from .trends import trend
+from .trends import share_interval, trend
 
 
 def environment(desk: DeskService) -> Environment:
@@ -36,7 +36,12 @@ def environment(desk: DeskService) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.globals |= {"settings": desk.settings, "url": url, "trend": trend}
+    templates.globals |= {
+        "settings": desk.settings,
+        "url": url,
+        "trend": trend,
+        "share_interval": share_interval,
+    }
     templates.filters |= {
         "when": when,
         "relative": relative,

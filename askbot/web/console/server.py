@@ -119,10 +119,13 @@ class _Console:
 
     async def _sign_in(self, request: web.Request, with_token: bool) -> web.Response:
         """By the link or by the form. The token then leaves the address bar."""
-        offered = (await _posted(request))["token"]
+        form = await _posted(request)
+        offered = form["token"]
         if not (with_token or self._access.is_token(offered)):
             wrong = bool(offered or request.query.get("token"))
-            response = self._render("sign_in", 401, wrong=wrong)
+            response = self._render(
+                "sign_in", 401, wrong=wrong, dropped=form["do"] not in ("", "sign-out")
+            )
             response.headers["WWW-Authenticate"] = "Bearer"
             return response
         known = request.match_info.http_exception is None
@@ -165,6 +168,9 @@ class _Console:
         form = await _posted(request)
         if not self._access.is_own_form(request, form["form_key"]):
             return self._trouble(403, "that form did not come from this console; nothing was done")
+        if form["do"] == "sign-out":
+            self._access.sign_out(response := _redirect(URL("/")))
+            return response
         if form["do"] == "preview":
             return await self._show(page, request, form)
         try:

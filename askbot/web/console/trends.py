@@ -64,5 +64,9 @@ def trend(answered: Sequence[Inquiry]) -> Trend | None:
 def _point(answer: Answer, leader: str | None) -> tuple[float, tuple[float, float] | None] | None:
     if leader is None:
         return (answer.value, answer.interval) if isinstance(answer.value, float | int) else None
-    share = answer.shares.get(leader, 0.0)
-    return share, wilson(share * answer.voices, answer.voices)
+    return answer.shares.get(leader, 0.0), share_interval(answer, leader)
+
+
+def share_interval(answer: Answer, label: str) -> tuple[float, float]:
+    share = answer.shares.get(label, 0.0)
+    return wilson(share * answer.voices, answer.voices, answer.audience or 0)
