@@ -13,6 +13,7 @@ from ipaddress import ip_address
 from typing import Any
 
 from aiohttp import web
+from aiohttp.http import HttpProcessingError
 from aiohttp.typedefs import Handler
 from yarl import URL
 
@@ -29,8 +30,12 @@ from .pages import PAGES, Page
 from .rendering import environment
 
 log = logging.getLogger("askbot")
+# The error for a malformed request repeats its bytes, which may hold a token.
+_http_log = log.getChild("http")
+_http_log.addFilter(lambda r: not (r.exc_info and isinstance(r.exc_info[1], HttpProcessingError)))
 
 LARGEST_FORM = 8 * 2**20  # bytes: a full review page of the longest questions
+_LONGEST_LINE = 64 * 1024  # a question of 4,000 characters can take 48 KB in the API's `?q=`
 _NOTES_KEPT = 100
 _STATIC = files("askbot.templates") / "console" / "static"
 
@@ -62,7 +67,13 @@ async def serve(desk: DeskService, listener: socket.socket, banner: str = "") ->
     if not ip_address(host).is_loopback:
         log.warning("the console is open to the network without TLS; put a proxy in front of it")
     # No access log: it would hold the sign-in link.
-    runner = web.AppRunner(_Console(desk, access, banner).app, access_log=None, shutdown_timeout=2)
+    runner = web.AppRunner(
+        _Console(desk, access, banner).app,
+        access_log=None,
+        logger=_http_log,
+        max_line_size=_LONGEST_LINE,
+        shutdown_timeout=2,
+    )
     await runner.setup()
     try:
         await web.SockSite(runner, listener).start()
