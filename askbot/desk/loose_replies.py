@@ -8,7 +8,7 @@ from askbot.ledger import Connection, inquiries, listings, outbox, people
 from askbot.ledger.listings import ReplyList as ReplyList
 from askbot.ledger.rows import REMOVED, Incoming, Inquiry
 from askbot.ledger.views import reply_view
-from askbot.loop.collect.filing import in_confidence
+from askbot.loop.collect.clarify import in_confidence
 from askbot.loop.context import Loop
 
 from .review import content_digest

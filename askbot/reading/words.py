@@ -4,7 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from Stemmer import Stemmer
+from askbot.history.terms import stems
 
 MAX_READ = 4000
 """Characters of a reply in which a value is looked for. The rest is kept, and not read."""
@@ -66,7 +66,7 @@ def sentences(text: str) -> list[str]:
 
 @lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
-    return str(Stemmer("english", 0).stemWord(word))  # a stemmer may not be shared by threads
+    return stems([word])[0]
 
 
 def terms(text: str) -> frozenset[str]:

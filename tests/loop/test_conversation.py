@@ -469,3 +469,62 @@ async def test_a_reply_that_could_not_be_read_is_read_again_later(team, monkeypa
         assert await team.state() == "open"
     await team.stage.wait("10m")
     assert await team.state() == "answered"
+
+
+async def test_a_deleted_question_leaves_every_copy_and_no_later_reply_is_shown(stage):
+    team = Team(stage, buttons=True)
+    await team.start("ann", ask=False)
+    post = await team.in_thread(f"@askbot {KAFKA}", thread=None)
+    team.chat.events.append(post.id)
+    await stage.wait("2m")
+    await team.reply(team.chat.asks[0], HOW)
+    latest = {team.chat.receipts[m.key].post: m.plain for m in team.chat.sent}
+    assert not any("Kafka" in text or "playbook" in text for text in latest.values())
+    assert "passed nothing on" in team.to("ann")[-1].plain
+
+
+async def test_a_correction_to_a_response_is_relayed_too(team):
+    await team.reply(await team.start("ann"), "Which cluster?")
+    for words in ("eu-2", "sorry eu-3"):
+        team.chat.post("rae", words, thread="t1")
+    await team.stage.wait("3m")
+    assert [relay.plain.split()[-1] for relay in team.to("ann", "relay")] == ["eu-2", "eu-3"]
+
+
+async def test_a_bystanders_command_is_refused_and_is_no_answer(team):
+    await team.start("ann")
+    await team.in_thread("@askbot helpful", person="sam")
+    assert await team.state() == "open"
+    assert "Only the person who asked" in team.seen_by("sam")
+
+
+async def test_an_answer_can_be_taken_back_in_ordinary_words(team):
+    ask = await team.start("ann", want=2)
+    await team.reply(ask, HOW)
+    await team.reply(ask, "oh wait dont share that")
+    await later(team.stage, "5h")
+    assert (await team.state(), await team.stopped("ann")) == ("unanswered", False)
+
+
+async def test_questions_about_the_bot_and_its_progress_get_a_response(team):
+    await team.reply(await team.start("ann"), "will rae see my name")
+    assert "shown, with your name" in team.to("ann")[-1].plain
+    await team.in_thread("any update?")
+    assert "1 asked, 0 replied" in team.to("rae")[-1].plain
+    assert len(await team.stage.inquiries()) == 1
+
+
+@pytest.mark.parametrize("words", ["Pass", "☝️ 🤷", "n/a"])
+async def test_a_bare_pass_or_emoji_is_never_published(team, words):
+    await team.reply(await team.start("ann"), words)
+    assert (await team.state(), team.to("ann", "thanks")) == ("open", [])
+
+
+async def test_two_asks_can_be_told_apart_in_words(team):
+    await team.start("ann")
+    await team.stage.desk.request(request("sam", "Where is the VPN guide?", key="2"))
+    await team.stage.wait("1s")
+    await team.tell("ann", "It is on the wiki, under Networking.")
+    assert "It is on the wiki" in team.to("ann")[-1].plain
+    await team.tell("ann", "the vpn one")
+    assert [view.state for view in await team.stage.inquiries()] == ["open", "answered"]

@@ -131,6 +131,7 @@ async def test_chatter_after_expiry_does_not_undo_an_answer(stage, kind):
     x.post("ann", "@askbot At the airport, JFK again", to_bot=True)
     await stage.wait()
     x.reply(x.asks[0], "The wait was really short, I loved the new zeppelin lane.")
+    await stage.wait("3m")
     await later(stage, "2d")
     x.reply(x.sent_as("call")[0], "lol", author="bob")
     await stage.wait()

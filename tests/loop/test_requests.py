@@ -149,7 +149,7 @@ async def test_a_mention_is_a_request_on_any_platform(stage, chat):
     post = chat.post("rae", "@askbot How do we rotate the Kafka certificates? @here", to_bot=True)
     await stage.wait()
     chat.reply(chat.asks[0], HOW + " <!channel>")
-    await stage.wait()
+    await stage.wait("3m")
     receipt, answer = chat.sent_as("progress")
     assert receipt.thread == answer.thread == post.id
     assert "rotate-certs" in answer.plain

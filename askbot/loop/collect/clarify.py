@@ -1,5 +1,7 @@
 """Withhold words whose meaning is in doubt, and ask their author once what they are for."""
 
+import math
+import re
 from collections.abc import Sequence
 
 from askbot.contracts.messages import Action
@@ -16,8 +18,19 @@ from askbot.loop.privacy import consent
 
 from .matching import is_question
 
+_IN_CONFIDENCE = re.compile(
+    r"\b(?:between (?:us|you and me)|off the record|in confidence|confidential(?:ly)?\b[,:]"
+    r"|(?:don['’]?t|do not|never) (?:share|post|publish|quote|forward|pass on) (?:this|that|me\b)"
+    r"|(?:don['’]?t|do not) tell (?:any|my|him|her|them)"
+    r"|keep (?:this|it) (?:private|quiet|to your))",
+    re.IGNORECASE,
+)
 _TOGETHER = 5 * MINUTE  # one word from their author settles messages this close together
 _MOST_ASKS = 3
+
+
+def in_confidence(text: str) -> bool:
+    return bool(_IN_CONFIDENCE.search(text))
 
 
 def withhold(
@@ -80,6 +93,7 @@ def _ask(
         numbered=not wants_value,
         # The next of several messages often shows what the first one was.
         delay=loop.settings.requests.wait_for_more if why == "unsure" else 0.0,
+        said=excerpt(reply.text, 60),
         has_options=wants_value and actions[0].name == "vote",
     )
 
@@ -132,13 +146,20 @@ def keep_private(db: Connection, loop: Loop, reply: Incoming) -> None:
 def _with_neighbours(db: Connection, reply: Incoming) -> list[Incoming]:
     if reply.withheld in ("maybe-stop", "own question"):
         return [reply]
+    question = _question(db, reply)
+    asked_at = (question.claimed_at if question else None) or math.inf
     return [
         other
         for other in waiting(db, reply.who)
         if (other.withheld, other.post.thread) == (reply.withheld, reply.post.thread)
-        if other.id == reply.id
-        or (0 <= other.at - reply.at < _TOGETHER and not is_question(other.text))
+        if other.id == reply.id or _goes_with(other, reply, asked_at)
     ]
+
+
+def _goes_with(other: Incoming, reply: Incoming, asked_at: float) -> bool:
+    """It continues that reply, and was written before its author was asked about it."""
+    stands_apart = is_question(other.text) or in_confidence(other.text)
+    return reply.at <= other.at < min(reply.at + _TOGETHER, asked_at) and not stands_apart
 
 
 def _settle(db: Connection, loop: Loop, reply: Incoming) -> None:

@@ -8,18 +8,22 @@ from askbot.contracts.desk import Place, Revision
 from askbot.contracts.errors import InputError, NotAllowed
 from askbot.contracts.messages import READ_PHRASE, START_PHRASE, Part, Text
 from askbot.contracts.records import Who
+from askbot.contracts.status import own_request as status_line
 from askbot.contracts.status import own_topics as say_topics
 from askbot.contracts.status import status
 from askbot.contracts.time import DAY, WEEK, parse_span
 from askbot.contracts.views import UNDER_WAY
 from askbot.contracts.wording import without_leading_mentions
-from askbot.ledger import Connection, inquiries, people
+from askbot.ledger import Connection, inquiries, outbox, people, replies
 from askbot.ledger.inquiries import Case
+from askbot.ledger.views import inquiry_view
 from askbot.loop.context import Loop
 from askbot.loop.inquiry import requester, revision
 from askbot.loop.privacy import consent, own_topics
 from askbot.loop.privacy.holdings import holdings
 from askbot.reading import as_shown, wants_to_start
+
+from . import buttons, clarify
 
 Response = str | tuple[Part, ...] | None
 
@@ -170,6 +174,24 @@ def _cancel(call: Call) -> str | None:
     return None if done else "That one has closed already, so nobody else will be asked."
 
 
+def _take_back(call: Call) -> str:
+    theirs = [r for r in replies.by(call.db, call.who) if r.reading and not r.earlier]
+    for reply in (waiting := clarify.waiting(call.db, call.who)):
+        clarify.keep_private(call.db, call.loop, reply)
+    if waiting or not theirs:
+        return "Understood. I haven't shared it, and won't."
+    return buttons.press(call.db, call.loop, call.who, "take-back", str(theirs[-1].inquiry))
+
+
+def _about(call: Call) -> str:
+    """Repeat what their latest ask said of who will see the reply."""
+    asks = [
+        m for m in outbox.where(call.db, "who", call.who) if m.purpose == "ask" and m.claimed_at
+    ]
+    _, found, rest = asks[-1].message.plain.rpartition("I'm a bot, ") if asks else ("", "", "")
+    return found + rest if found else f"I'm a bot, run by {call.loop.settings.operator}."
+
+
 def _people(call: Call) -> list[Who]:
     found = []
     for name in re.findall(r"[^\s,]+", call.argument.replace(" and ", " ")):
@@ -281,6 +303,30 @@ COMMANDS = (
             call.db, call.loop, call.who, call.at or call.loop.clock()
         ),
         may_be_an_answer=False,
+    ),
+    Command(
+        "take it back",
+        "withdraw your last answer",
+        r"(?:(?:wait|no|oops) )*(?:(?:i )?take (?:it|that) back"
+        r"|(?:don'?t|do not) (?:share|post|send|pass on) (?:that|this|it))",
+        _take_back,
+        may_be_an_answer=False,
+    ),
+    Command(
+        "are you a bot?",
+        "",
+        r"(?:are (?:you|u)|is this) (?:an? )?(?:bot|ai|human|real(?: person)?|automated)"
+        r"|(?:who(?: will| can|'ll)?|will \w+) sees? (?:this|that|my \w+)|is (?:this|it) anonymous",
+        _about,
+        may_be_an_answer=False,
+    ),
+    Command(
+        "any update?",
+        "",
+        r"any (?:updates?|news|luck|answers?|replies)(?: yet| on this)?",
+        lambda call: tuple(status_line(inquiry_view(call.db, call.case), call.loop.clock())[:2]),
+        on_request=True,
+        private=True,
     ),
     Command(
         "send",

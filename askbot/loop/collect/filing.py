@@ -17,17 +17,11 @@ from askbot.loop.privacy import anonymity
 from askbot.reading import Understood
 
 from . import clarify, relay, unprompted
-from .matching import OVERDUE, Target, is_about, is_question
+from .matching import OVERDUE, Target, is_about, is_question, suggests
 
 BURST = 5 * MINUTE  # messages this close together are one reply
 _UNCLEAR = ("unsure", "foreign", "request", "maybe-stop")
-_IN_CONFIDENCE = re.compile(
-    r"\b(?:between (?:us|you and me)|off the record|in confidence|confidential(?:ly)?\b[,:]"
-    r"|(?:don['’]?t|do not|never) (?:share|post|publish|quote|forward|pass on) (?:this|that|me\b)"
-    r"|(?:don['’]?t|do not) tell (?:any|my|him|her|them)"
-    r"|keep (?:this|it) (?:private|quiet|to your))",
-    re.IGNORECASE,
-)
+_BARE_PASS = re.compile(r"(?:pass|skip|n/?a|idk|dunno)\W*", re.IGNORECASE)
 _IN_THE_FIRST_PERSON = re.compile(r"\b(?:I|my|me)\b", re.IGNORECASE)
 
 
@@ -46,6 +40,13 @@ def in_context(
 
     if heard.intent == "stop" and (target.rivals or _is_late(reply, target)):
         return replace(heard, reading=None)  # they are not to be asked what it was for
+    if kind.in_words and not (
+        reply.confirmed_at or reply.post.attachments or heard.intent == "stop"
+    ):
+        if _BARE_PASS.fullmatch(text):
+            return Understood("pass", text)
+        if heard.intent != "maybe-stop" and not any(map(str.isalnum, text)):
+            return Understood("chatter", text)  # an emoji explains nothing
     if heard.intent in ("answer", "stop"):
         return heard
     if kind.in_words and reply.post.attachments and heard.intent in ("chatter", "unsure"):
@@ -66,7 +67,14 @@ def in_context(
             return Understood("answer", text)  # a comment, which has no value of its own
         if heard.intent == "unsure" and heard.likely not in ("answer", "maybe-stop", "request"):
             return Understood("chatter", text)
+    elif heard.intent == "chatter" and target.ask and _has_substance(text):
+        return Understood("unsure", text)  # better to ask than to lose an answer in silence
     return heard
+
+
+def _has_substance(text: str) -> bool:
+    telling = len(text.split()) > 5 or any(map(str.isdigit, text)) or suggests(text)
+    return telling and not relay.is_thanks(text)
 
 
 def _continues(heard: Understood, target: Target) -> bool:
@@ -188,11 +196,7 @@ def _doubt(db: Connection, reply: Incoming, target: Target, heard: Understood) -
         return "own question"
     if _is_late(reply, target):
         return "late"
-    return "unsure" if intent == "unsure" or in_confidence(heard.text) else None
-
-
-def in_confidence(text: str) -> bool:
-    return bool(_IN_CONFIDENCE.search(text))
+    return "unsure" if intent == "unsure" or clarify.in_confidence(heard.text) else None
 
 
 def _is_late(reply: Incoming, target: Target) -> bool:

@@ -117,7 +117,7 @@ def _act(
         filing.file(db, loop, reply, target, heard)
     elif not is_news or heard.intent == "stop":
         return
-    elif heard.intent == "maybe-stop" and to_bot:
+    elif heard.intent == "maybe-stop" and to_bot and target.case is None:
         clarify.withhold(db, loop, replace(reply, text=heard.text), "maybe-stop", ())
     elif not (target.case and relay.from_requester(db, loop, target.case, reply)):
         unprompted.handle(db, loop, reply, heard, target.case)

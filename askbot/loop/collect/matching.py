@@ -45,9 +45,13 @@ def is_question(text: str) -> bool:
     return asks_something(text) or bool(_OPENS_A_QUESTION.match(text))
 
 
-def _may_be_a_request(text: str) -> bool:
+def suggests(text: str) -> bool:
     """Advice is often put as a question."""
-    return is_question(text) and not _SUGGESTS.match(text)
+    return bool(_SUGGESTS.match(text))
+
+
+def _may_be_a_request(text: str) -> bool:
+    return is_question(text) and not suggests(text)
 
 
 def is_about(text: str, ask: Outgoing) -> bool:

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from askbot.contracts.desk import Place
 from askbot.contracts.errors import NotAllowed
 from askbot.contracts.records import Who
+from askbot.contracts.time import MINUTE
 from askbot.contracts.wording import without_leading_mentions
 from askbot.ledger import Connection, inquiries, outbox
 from askbot.ledger.inquiries import MOST_RELAYS, Case
@@ -17,6 +18,7 @@ from askbot.loop.context import Loop, digest
 
 from .matching import is_question
 
+_AFTERTHOUGHT = 3 * MINUTE
 _THANKS = re.compile(
     r"\b(?:thanks|thank (?:you|u)|thx|ty|tysm|cheers|lifesaver)\b|🙏", re.IGNORECASE
 )
@@ -43,9 +45,16 @@ def from_requester(db: Connection, loop: Loop, case: Case, message: Incoming) ->
         if relay.claimed_at and relay.replied_at is None
         if not any(r.ask == relay.follows and r.reading for r in case.replies)
     ]
+    if not waiting and not is_thanks(message.post.text) and not is_question(message.post.text):
+        waiting = [  # "sorry, eu-3", just after "eu-2"
+            relay
+            for relay in case.messages
+            if (relay.purpose, relay.who) == ("relay", message.who)
+            if relay.replied_at and message.at - relay.replied_at < _AFTERTHOUGHT
+        ]
     pointed_at = [relay for relay in waiting if relay.post == message.post.reply_to]
     for relay in pointed_at or waiting:
-        outbox.change(db, relay.id, replied_at=message.at)
+        outbox.change(db, relay.id, replied_at=relay.replied_at or message.at)
         if theirs := [reply for reply in case.replies if reply.ask == relay.follows]:
             place = under(theirs[-1].post)
             _relay(db, loop, case, message, relay.follows, "response", theirs[-1].who, place)

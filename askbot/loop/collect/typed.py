@@ -1,5 +1,7 @@
 """Orders given in words: a command, or a button typed as its label or its number."""
 
+import re
+
 from askbot.contracts.errors import InputError, NotAllowed
 from askbot.contracts.messages import Action
 from askbot.contracts.records import PRESSED
@@ -35,7 +37,9 @@ def find_order(db: Connection, reply: Incoming, target: Target) -> Order | None:
         return None  # a vote for "stop" or "status"
     if action := _typed_button(db, reply):
         return action
-    command = commands.parse(db, reply.who, post.text, own_request)
+    # A bystander's "cancel" is refused, not taken for an answer.
+    about = target.case if post.to_bot and ask is None else own_request
+    command = commands.parse(db, reply.who, post.text, about)
     awaited = ask and target.in_thread and ask.replied_at is None and ask.expires_at >= reply.at
     if command is None or (awaited and command.command.may_be_an_answer):
         return None
@@ -75,6 +79,13 @@ def _typed_button(db: Connection, reply: Incoming) -> Action | None:
     actions = list(shown[0].message.actions)
     if words.isdecimal() and 1 <= int(words) <= len(actions):
         return actions[int(words) - 1]
+    attach = [action for action in actions if action.name == "attach"]
+    if len(attach) > 1 and (
+        one := re.fullmatch(r"(?:for )?(?:the )?(.{2,40}) (?:one|question)", words)
+    ):
+        place = {"first": attach[:1], "second": attach[1:2], "last": attach[-1:]}
+        named = place.get(one[1]) or [a for a in attach if one[1] in a.label.casefold()]
+        return named[0] if len(named) == 1 else None
     if words in _YES:
         return next((action for action in actions if action.primary), None)
     return next((a for a in actions if a.name == "private"), None) if words in _NO else None

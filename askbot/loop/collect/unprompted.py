@@ -1,7 +1,8 @@
-"""A message that replies to no ask: a question becomes a request, and anything else gets help."""
+"""A message that replies to no ask: a question becomes a request, and anything else gets a hint."""
 
 from askbot.contracts.errors import InputError, NotAllowed
 from askbot.contracts.time import DAY, MINUTE
+from askbot.contracts.views import UNDER_WAY
 from askbot.contracts.wording import sentence
 from askbot.ledger import Connection, accounts
 from askbot.ledger.inquiries import Case
@@ -11,12 +12,22 @@ from askbot.loop.context import Loop
 from askbot.loop.inquiry import requests
 from askbot.reading import Understood
 
-from . import commands
 from .matching import is_question
 from .relay import is_thanks
 
 _BEFORE_FIRST_START = 15 * MINUTE
 _FEWEST_WORDS = 4  # of a question that stands alone
+_HINT = (
+    "I'm a bot that finds answers for {}, and I haven't passed that to anyone. Send me a question, "
+    'and I\'ll ask people who may know. "help" lists what else I understand.'
+)
+_TO_CHANGE = (
+    'I haven\'t changed anything. You can say "add @name", "drop @name", "question: NEW WORDS", '
+    '"send" or "cancel".'
+)
+_NOT_PASSED_ON = (
+    "I haven't passed that on. To change your question, edit the message that holds it."
+)
 
 
 def handle(
@@ -30,10 +41,14 @@ def handle(
     stands = has_context or len(post.text.split()) >= _FEWEST_WORDS
     if heard.intent == "request" or (is_question(post.text) and stands):
         open_request(db, loop, reply, earlier)
+    elif earlier and earlier.inquiry.state in UNDER_WAY:
+        deciding = earlier.inquiry.state == "shortlisted"
+        respond(db, loop, reply, _TO_CHANGE if deciding else _NOT_PASSED_ON, once_a_day=True)
     elif earlier is None and not is_thanks(post.text) and heard.intent != "away":
+        # In a channel, a sentence about the bot is not addressed to it; a bare mention is.
         in_chat = loop.accounts[reply.account].adapter.rules.shows_shortlist
-        if post.direct or (in_chat and not post.reply_to):
-            respond(db, loop, reply, commands.help_text(loop), once_a_day=True)
+        if post.direct or (in_chat and not post.reply_to and len(post.text.split()) <= 3):
+            respond(db, loop, reply, _HINT.format(loop.settings.operator), once_a_day=True)
 
 
 def open_request(db: Connection, loop: Loop, reply: Incoming, earlier: Case | None = None) -> None:

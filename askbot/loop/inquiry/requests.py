@@ -64,7 +64,8 @@ def open_request(db: Connection, loop: Loop, request: Request, after: float = 0.
     inquiry = lifecycle.add(db, validation.checked(loop, inquiry))
     if not after:
         log.info("inquiry %d opened: a request", inquiry.id)
-        report.to_requester(db, loop, Case(inquiry, [], []))
+        if inquiry.state != "shortlisted":  # that card waits for its list
+            report.to_requester(db, loop, Case(inquiry, [], []))
     return inquiry.id
 
 

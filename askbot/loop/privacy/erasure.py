@@ -103,6 +103,7 @@ def expire(db: Connection, account: str, before: float, now: float) -> None:
         if request.state not in UNDER_WAY:
             _erase_question(db, request, now, place=None)
     old = replies.older(db, account, before)
+    _blank_questions_about(db, old)
     replies.remove(db, [reply for reply in old if reply.inquiry is None])
     for inquiry in {reply.inquiry for reply in old if reply.inquiry}:
         if (case := inquiries.load(db, inquiry)) and case.inquiry.state not in UNDER_WAY:
@@ -214,11 +215,21 @@ def _drop_reminder(db: Connection, ask: Outgoing, said: Sequence[str]) -> None:
 
 def _retract(db: Connection, gone: Sequence[Incoming], now: float) -> None:
     replies.remove(db, gone)
+    _blank_questions_about(db, gone)
     for who in {reply.who for reply in gone if reply.reading}:
         for ask in (m for m in outbox.where(db, "who", who) if m.why == "answered"):
             _drop_reminder(db, ask, [reply.text for reply in gone if reply.who == who])
     for inquiry in {reply.inquiry for reply in gone}:
         _redraw(db, inquiry, {reply.ask for reply in gone}, now)
+
+
+def _blank_questions_about(db: Connection, gone: Sequence[Incoming]) -> None:
+    """A question about what someone meant quotes their first words."""
+    for reply in (reply for reply in gone if reply.withheld or reply.confirmed_at):
+        for note in outbox.where(db, "about", reply.post_id):
+            if note.who == reply.who and note.message.actions and note.purpose == "notice":
+                outbox.withdraw(db, note, "expired", "the reply is gone")
+                _blank(db, note)
 
 
 def _redraw(db: Connection, inquiry: int | None, asks: Collection[int | None], now: float) -> None:

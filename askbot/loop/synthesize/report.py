@@ -6,7 +6,8 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from askbot.contracts.messages import Message
+from askbot.contracts.desk import Place
+from askbot.contracts.messages import Message, Purpose, Text
 from askbot.contracts.records import Who
 from askbot.contracts.time import DAY
 from askbot.contracts.views import UNDER_WAY
@@ -45,8 +46,9 @@ def to_requester(
     account, under_way = loop.accounts[inquiry.account], inquiry.state in UNDER_WAY
     rules = account.adapter.rules
     first = next((message for message in case.messages if message.purpose == "progress"), None)
-    if inquiry.audience == REMOVED and not (rules.editable and first and first.post):
-        return  # nothing new is posted under a question that was deleted
+    if inquiry.audience == REMOVED:
+        _withdraw(db, loop, case)
+        return
     # Where messages cannot be edited there is one receipt, one answer, and any choice to make.
     may_post = rules.shows_shortlist or before is not None  # see `receipt`
     is_receipt = inquiry.state == "new" and rules.converses and may_post
@@ -78,6 +80,21 @@ def to_requester(
         if rules.editable or ends_now:
             _continue(db, loop, case, progress, overflow)
         _notify(db, loop, case, progress)
+
+
+def _withdraw(db: Connection, loop: Loop, case: Case) -> None:
+    """The question was deleted. Nothing new is posted, and each copy that can be edited goes."""
+    for row in case.messages:
+        account = loop.accounts.get(row.account)
+        holds_words = row.purpose != "thanks" and row.post and not row.is_edit
+        if row.who and holds_words and account and account.adapter.rules.editable:
+            place = Place(
+                channel=row.message.channel, thread=row.message.thread, direct=row.message.direct
+            )
+            purpose: Purpose = "progress" if row.purpose == "progress" else "notice"
+            blank = envelope(loop, row.key, purpose, row.who, place)
+            message = replace(blank, parts=(Text("This question has been withdrawn."),))
+            keep_current(db, row.account, case.inquiry, case.messages, message, row)
 
 
 def receipt(db: Connection, loop: Loop, inquiry: Inquiry) -> None:
