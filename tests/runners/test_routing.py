@@ -100,3 +100,23 @@ def test_a_route_skips_the_same_profiles_as_the_gate():
     history = History(posts, [Person(name, bio=bio) for name, bio in bios.items()])
     (found,) = route(history, ["How do Kafka certificates rotate?"])
     assert [pick.person for pick in found.people] == ["cy"]
+
+
+def test_a_reply_shows_knowledge_though_its_question_was_posted_outside_any_thread():
+    def post(number, author, text, thread=None):
+        return {
+            "id": f"p{number}",
+            "author": author,
+            "created_at": 1.7e9 + 60 * number,
+            "text": text,
+            "thread": thread,
+        }
+
+    posts = [
+        post(1, "ann", "Where can I hire a honey extractor?"),
+        post(2, "priya", "The association lends one out for a fiver a day.", thread="p1"),
+        post(3, "bob", "When is the show?"),
+        post(4, "tom", "It is on the second Saturday in September.", thread="p3"),
+    ]
+    (routed,) = route(posts, ["Where can I hire a honey extractor?"], top=2)
+    assert (routed.people[0].person, routed.people[0].posts) == ("priya", ("p2",))

@@ -8,7 +8,7 @@ import numpy as np
 
 from askbot.contracts.model import Floats, Ints
 from askbot.contracts.records import Post
-from askbot.history import Runs
+from askbot.history import HistoryView, Runs
 from askbot.history.retrieval import Matches
 from askbot.history.terms import terms_of_each
 
@@ -67,9 +67,11 @@ def find_evidence(matches: Matches) -> Evidence:
     view, column = matches.view, matches.view.source.column
     hits, scores = matches.best(RETRIEVED)
     threads = column("thread")[hits]
+    # In chat a post is written outside any thread, and opens one only when someone replies to it.
+    threads[threads < 0] = view.source.threads.of(p.id for p in view.posts(hits[threads < 0]))
     alone = hits[threads < 0]
     chosen = np.array(list(dict.fromkeys(threads[threads >= 0].tolist()))[:THREADS], np.intp)
-    whole = view.gather(view.source.by_thread, chosen)
+    whole = _with_openers(view, chosen)
     early = whole.sizes[whole.owner] - whole.from_end <= THREAD_POSTS
     whole = whole.where(early | np.isin(whole.rows, hits))
     runs = Runs(np.append(whole.rows, alone), np.append(whole.sizes, np.ones_like(alone)))
@@ -96,6 +98,15 @@ def find_evidence(matches: Matches) -> Evidence:
     weights = relevance**1.5 * answers
     order = np.argsort(-weights, kind="stable")
     return Evidence(matches, rows[order], weights[order], authors[order], first[owner[order]])
+
+
+def _with_openers(view: HistoryView, threads: Ints) -> Runs:
+    """Each thread's rows, from its first post, even where that post does not name the thread."""
+    source, runs = view.source, view.gather(view.source.by_thread, threads)
+    openers = np.array([source.row_of.get(source.threads.names[t], -1) for t in threads], np.intp)
+    apart = (openers >= 0) & (source.column("thread")[openers] < 0) & view.visible(openers)
+    rows = np.insert(runs.rows, (runs.ends - runs.sizes)[apart], openers[apart])
+    return Runs(rows, runs.sizes + apart)
 
 
 def _is_request(post: Post) -> bool:
