@@ -23,6 +23,7 @@ from askbot.loop.privacy import journal
 from askbot.loop.search import indexing
 
 from .named_people import check_names
+from .schedules import check_schedules
 from .status import status
 
 USUAL_REPLY_RATE = 0.35  # Mahmud et al. saw 26-42% among people who had written on the topic
@@ -50,6 +51,7 @@ async def check(path: str | Path) -> list[Finding]:
                 Finding(f.ok, f"accounts.{name}: {bot.loop.redact(f.text)}") for f in found
             ]
         findings += [finding async for finding in check_names(bot.loop)]
+        findings += [finding async for finding in check_schedules(bot.loop)]
         findings.append(await _search(bot.loop))
         findings += await _chat_model(bot.loop)
     finally:

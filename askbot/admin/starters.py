@@ -26,6 +26,11 @@ def write_starter(path: Path, platform: str = "mock") -> None:
         (_FOLDER / f"{name}.account").read_text("utf-8") for name in ("mock", platform)
     )
     text = (_FOLDER / "askbot.toml").read_text("utf-8").replace(mock, account)
+    if platform != "twitter":  # which lets a bot poll nobody
+        pulse = (_FOLDER / "pulse.campaign").read_text("utf-8")
+        if platform == "discourse":
+            pulse = pulse.replace('channel = "general"', 'group = "trust_level_2"')
+        text = text.replace("# Ad hoc questions", f"{pulse}# Ad hoc questions")
     if platform != "mock":  # real people: a person approves everything, to begin with
         text = text.replace("review = []", 'review = ["people", "question", "answer"]')
     try:

@@ -47,6 +47,8 @@ def print_comparison(trials: Mapping[str, SimulatedTrial]) -> None:
     for name, trial in trials.items():
         if short := [view.shortfall for view in trial.inquiries if view.shortfall]:
             say(f"{name} fell short in {len(short)}, most often with: {mode(short)}", "dim")
+    for problem in dict.fromkeys(text for trial in trials.values() for text in trial.problems):
+        say(f"This schedule cannot be kept up here. {problem}")
     points = {
         name: (trial.asks / len(trial.inquiries), sum(trial.answered) / len(trial.inquiries))
         for name, trial in trials.items()

@@ -102,3 +102,8 @@ def troubles_since(db: Connection, account: str, since: float) -> dict[str, int]
     recent = troubles.c.account == account, troubles.c.at > since
     counts = select(troubles.c.kind, func.count()).where(*recent).group_by(troubles.c.kind)
     return dict(db.execute(counts).all())
+
+
+def exists(db: Connection, name: str) -> bool:
+    """False until the bot has run with it."""
+    return bool(sql.find(db, accounts, AccountRow, "name", name))

@@ -57,7 +57,7 @@ def test_the_demo_is_the_same_each_time_and_says_it_is_simulated():
 
 def test_a_starter_passes_its_check_and_is_never_overwritten(tmp_path):
     askbot("init", cwd=tmp_path)
-    assert "3 campaigns" in askbot("check", cwd=tmp_path).stdout
+    assert "4 campaigns" in askbot("check", cwd=tmp_path).stdout
     assert "there already" in askbot("init", cwd=tmp_path, expect=2).stderr
     assert [file.name for file in tmp_path.iterdir()] == ["askbot.toml"]
 

@@ -3,7 +3,7 @@
 from askbot.contracts.adapter import Batch
 from askbot.contracts.records import Person, Who
 from askbot.contracts.time import HOUR
-from askbot.ledger import Connection, people
+from askbot.ledger import Connection, accounts, people
 from askbot.loop.context import Loop
 from askbot.loop.monitor.store import ingest
 
@@ -38,7 +38,7 @@ async def _person(loop: Loop, account: str, name: str) -> Person | None:
     if person := await loop.ledger.read(_stored, account, name):
         return person
     person = await loop.call(loop.accounts[account].adapter.person_named(name.removeprefix("@")))
-    if person:
+    if person and await loop.ledger.read(accounts.exists, account):
         await loop.ledger.write(ingest, loop, account, Batch(people=[person]))
     return person
 

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from askbot.admin.schedules import check_schedules
 from askbot.admin.starters import starter_settings
 from askbot.config.loading import load_settings
 from askbot.config.schedule import Schedule
@@ -35,6 +36,7 @@ HISTORY = 2 * WEEK  # what the bot knows of the community when a run begins
 class SimulatedTrial(Trial):
     truths: list[Value] = field(default_factory=list)  # for each inquiry, as it closed
     runs: list[int] = field(default_factory=list)  # which run each inquiry was in
+    problems: list[str] = field(default_factory=list)  # with its schedule, in the last run
 
     def intervals(self) -> dict[str, tuple[float, float]]:
         """90% intervals, by resampling whole runs; within a single run, its inquiries."""
@@ -80,6 +82,8 @@ def simulate(
             f"{source or 'settings'}: {no_such('campaign', campaign, settings.campaigns)}"
         )
     own = settings.campaigns[campaign].strategy
+    if settings.campaigns[campaign].audience:  # no strategy chooses, so there is one trial
+        strategies = ["random"]
     # Naming the campaign's own strategy keeps the options that it has there.
     named = [own if spec == _name(own) else spec for spec in strategies or (own, "random")]
     chosen = labelled(named)
@@ -147,12 +151,14 @@ async def _run(
                 break
         last = [view for view in await all_inquiries(bot) if view.opened_at < end]
         await bot.simulation.run_until(max((view.deadline for view in last), default=start))
+        trial.problems = [found.text async for found in check_schedules(bot.loop) if not found.ok]
         mock: Any = bot.loop.accounts[campaign.account].adapter
         for view in (await all_inquiries(bot))[: len(last)]:
             if view.asks or view.replies or campaign.repeat:
                 in_time = {r.who for r in view.replies if r.reading and r.at <= view.deadline}
                 trial.inquiries.append(view)
-                trial.answered.append(len(in_time) >= view.want)
+                voices = view.answer.voices if view.answer else 0
+                trial.answered.append((voices if view.anonymous else len(in_time)) >= view.want)
                 trial.truths.append(mock.truth(name, view.subject, view.closed_at or view.deadline))
                 trial.runs.append(seed)
 
