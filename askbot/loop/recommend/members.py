@@ -35,10 +35,12 @@ async def _fetch(loop: Loop, name: str) -> list[Person]:
 
 async def _person(loop: Loop, account: str, name: str) -> Person | None:
     """Each is stored as it is found, so that a long list gets through a rate limit."""
-    if person := await loop.ledger.read(_stored, account, name):
-        return person
+    stored = await loop.ledger.read(_stored, account, name)
+    if stored:
+        return stored
     person = await loop.call(loop.accounts[account].adapter.person_named(name.removeprefix("@")))
-    if person and await loop.ledger.read(accounts.exists, account):
+    has_run = await loop.ledger.read(accounts.exists, account)
+    if person and has_run:
         await loop.ledger.write(ingest, loop, account, Batch(people=[person]))
     return person
 

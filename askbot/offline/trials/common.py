@@ -33,7 +33,12 @@ class Trial:
     @property
     def replies(self) -> int:
         """People who were asked and replied."""
-        return sum(len({r.who for r in from_those_asked(view)}) for view in self.inquiries)
+        return sum(
+            view.answer.voices
+            if view.anonymous and view.answer
+            else len({r.who for r in from_those_asked(view)})
+            for view in self.inquiries
+        )
 
     @property
     def replied(self) -> int:
