@@ -12,8 +12,7 @@ from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
 
 from askbot.contracts.messages import STOP_PHRASE
-from askbot.contracts.views import OUT
-from askbot.ledger import due, inquiries
+from askbot.ledger import due, inquiries, outbox
 from tests.fakes.server import Fault
 from tests.faults.communities import COMMUNITIES, QUESTION
 from tests.faults.site import SUBJECTS, Site, happens, kill
@@ -87,7 +86,9 @@ class Crowd:
     async def judge(self, grace=60):
         """Give a living bot time to finish, then count the promises that it broke."""
         await happens(self._is_quiet, 3 * grace)
-        await happens(lambda: not (self._unheard() or self._unfinished()), grace)
+        await happens(
+            lambda: self._is_quiet() and not (self._unheard() or self._unfinished()), 2 * grace
+        )
         asks = self.community.asks()
         each, each_subject = Counter(a.person for a in asks), Counter(a[:2] for a in asks)
         broken = self._unheard() + self._unfinished()
@@ -109,7 +110,8 @@ class Crowd:
 
     def _is_quiet(self):
         soon = self.site.read(due.jobs, time.time() + 5)
-        busy = any(job.kind in ("collect", "send") for job in soon)
+        busy = any(job.kind in ("collect", "advance", "send") for job in soon)
+        busy = busy or self.site.read(outbox.where, "state", "claimed")
         in_doubt = any(
             ask.inquiry and ask.state in ("claimed", "unknown") for ask in self.site.asks()
         )
@@ -139,7 +141,8 @@ class Crowd:
             has_room = len(asks) - len(never_posted) < self.site.campaign["strategy"]["k"]
             could_replace = spare and has_room and load.total() < A_DAY
             short += any(
-                ask.state in OUT or (ask.state == "absent" and could_replace)
+                ask.state in ("claimed", "sent", "unknown")
+                or (ask.state == "absent" and could_replace)
                 for ask in never_posted
             )
         undelivered = sum(not self._deliveries(inquiry) for inquiry in self._finished())
