@@ -10,7 +10,9 @@ from tests.faults.harness import AT_SEND, ROLLBACKS, Crowd, trial
 from tests.faults.site import SUBJECTS, kill
 
 RESENDS = """
+from askbot.adapters.slack import SlackAdapter
 from askbot.loop.ask import outcomes, sending
+del SlackAdapter.sent_since
 outcomes.may_repeat = lambda row: True
 sending._personal_barrier = lambda *arguments: None
 """
