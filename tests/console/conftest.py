@@ -15,6 +15,7 @@ from tests.support import missing
 
 QUIET_CHROMIUM = [
     "--headless",
+    "--hide-scrollbars",
     "--no-sandbox",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     "--disable-dev-shm-usage",

@@ -3,12 +3,14 @@
 import re
 
 from askbot.contracts.records import Who
+from askbot.contracts.time import DAY
 from askbot.desk import overview
 from askbot.desk.status import lift
 from askbot.ledger.tallies import Tally
 from askbot.testing.fixtures import database_url  # noqa: F401 (SQLite alone)
 from tests.console.browsing import answered, submit, text_of
-from tests.loop.scenes import at_the_airport, chatting, later, request, waits
+from tests.loop.scenes import at_the_airport, later, request, waits
+from tests.plugins.strategies.test_who_fits import DAYS, DENTIST, posts
 
 
 async def words_of(client, address):
@@ -58,16 +60,27 @@ def test_the_lift_is_the_ratio_of_its_counts():
     assert found.interval[0] < found.ratio == 5 < found.interval[1]
 
 
-async def test_topics_allowances_and_gaps(stage, chat, console, client):
+async def test_topics_and_allowances(stage, chat, console, client):
     await text_of(client, link := await console(waits()))
-    chatting(chat, "dee", "eve")
     await answered(stage, chat)
     await stage.desk.set_topics(Who("chat", "ann"), ["terraform"], ["billing"])
     await stage.desk.set_limit(Who("chat", "ann"), 4)
-    await stage.desk.request(request(question="Who maintains the zeppelin hangar doors?"))
-    await stage.wait("2m")
     text = await words_of(client, link.with_path("/people"))
-    for words in ("3 of 4 asks a week left", "questions on terraform", "on billing", "zeppelin"):
+    for words in ("3 of 4 asks a week left", "questions on terraform", "on billing"):
         assert words in text
     assert "Bob" not in await words_of(client, link.with_path("/people") % {"q": "Terraform"})
     assert "coverage: A few who" in await text_of(client, link.with_path("/ask"))
+
+
+async def test_a_question_that_nobody_fits_is_listed(stage, chat, console, client):
+    await text_of(client, link := await console({}))
+    await stage.wait()
+    shift = stage.clock.now - DAYS * DAY
+    for post in posts():
+        moved = {"id": post.id, "thread": post.thread, "created_at": post.created_at + shift}
+        chat.post(post.author, post.text, **moved)
+    await stage.wait("2m")
+    await stage.desk.request(request(question=DENTIST))
+    await stage.wait("1s")
+    assert f"{DENTIST} Nobody seems to know" in await words_of(client, link.with_path("/people"))
+    assert "Nobody fitted 1 question" in await words_of(client, link.with_path("/"))

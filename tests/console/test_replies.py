@@ -6,11 +6,12 @@ import pytest
 from aiohttp import web
 from aiohttp.test_utils import TestServer
 
+from askbot.contracts.desk import Request
 from askbot.contracts.errors import NotAllowed
 from askbot.contracts.records import Who
 from askbot.testing.fixtures import database_url  # noqa: F401 (SQLite alone)
 from tests.console.browsing import answered, ask_to, delivering, submit, text_of
-from tests.loop.scenes import at_the_airport, waits
+from tests.loop.scenes import at_the_airport, chatting, requests, waits
 
 LANES = {"answer": "text", "question": "Which lane is best at {{ subject }}?"}
 SECRET = "Use the staff lane, the door code is hunter2."
@@ -151,3 +152,20 @@ async def test_no_click_publishes_words_that_were_kept_back(stage, chat, console
     await stage.desk.exclude(ann.id, False)
     await stage.wait("2h")
     assert not [message for message in chat.sent if "hunter2" in message.plain]
+
+
+async def test_the_operator_responds_to_a_question_back_once(stage, chat, console, client):
+    await text_of(client, link := await console(requests()))
+    chatting(chat, "ann", "bob")
+    await stage.wait("2m")
+    await stage.desk.request(Request(key="1", question="How do we rotate the Kafka certificates?"))
+    await stage.wait()
+    chat.reply(ask_to(chat, "ann"), "Which cluster do you mean?")
+    await stage.wait("2m")
+    page, ann = link.with_path("/inquiries/1"), await reply_of(stage, "Ann")
+    assert "Your response to Ann" in await text_of(client, page)
+    for status in (200, 409):
+        fields = {"do": "respond", "reply": ann.id, "response": "The staging one."}
+        assert (await submit(client, page, **fields))[0] == status
+        await stage.wait()
+    assert [message.to for message in chat.sent if "staging one" in message.plain] == ["ann"]

@@ -11,7 +11,7 @@ from askbot.loop.context import digest
 def rewritten(answer: Answer, summary: str, in_words: bool) -> Answer:
     """The operator's summary replaces every copy of people's words, which they may have cleaned."""
     value = summary if in_words else answer.value
-    return replace(answer, summary=summary, value=value, statements=())
+    return replace(answer, summary=summary, value=value, statements=(), overview=())
 
 
 def evidence_marks(case: Case) -> tuple[str, ...]:

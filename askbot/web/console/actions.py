@@ -50,6 +50,8 @@ async def act(desk: DeskService, address: Form, form: Form) -> Done:
             return Done(await desk.dismiss(reply, action == "dismiss"))
         case "stop":
             return Done(await desk.treat_as_stop(reply))
+        case "respond":
+            return await _respond(desk, address.number("inquiry") or 0, reply, form["response"])
         case "cancel":
             if not await desk.cancel(address.number("inquiry") or 0):
                 raise NotAllowed("Nothing was done: this inquiry had closed already.")
@@ -108,6 +110,14 @@ async def _send(desk: DeskService, address: Form, form: Form) -> Done:
     if ready.as_draft:
         return Done(f"The question for {person.label} is a draft, in the review queue.")
     return Done(f"The question is on its way to {person.label}.")
+
+
+async def _respond(desk: DeskService, inquiry: int, reply: int, text: str) -> Done:
+    names = {back.id: back.name for back in (await desk.inquiry(inquiry)).questions_back}
+    if reply not in names:
+        raise NotAllowed("Nothing was sent: that question has had a response, or has lapsed.")
+    await desk.respond(inquiry, text, reply)
+    return Done(f"Your response is on its way to {names[reply]}.")
 
 
 def _request(desk: DeskService, form: Form) -> Request:
