@@ -151,7 +151,8 @@ async def test_no_click_publishes_words_that_were_kept_back(stage, chat, console
     await stage.desk.exclude(ann.id)
     await stage.desk.exclude(ann.id, False)
     await stage.wait("2h")
-    assert not [message for message in chat.sent if "hunter2" in message.plain]
+    quoting = {(m.purpose, m.to, m.direct) for m in chat.sent if "hunter2" in m.plain}
+    assert quoting <= {("notice", "ann", True)}  # she alone is asked what she meant by it
 
 
 async def test_the_operator_responds_to_a_question_back_once(stage, chat, console, client):
