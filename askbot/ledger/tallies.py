@@ -11,10 +11,19 @@ from sqlalchemy import Connection, and_, func, select
 from askbot.contracts.records import Who
 from askbot.contracts.views import LARGEST_ID
 
+from .rows import BALLOT
 from .schema import consents, inquiries, matches, outbox, replies
 
 _IS_ASK = outbox.c.purpose == "ask"
 _WENT_OUT = outbox.c.state.in_(("claimed", "sent", "unknown"))
+_BALLOTS = (
+    select(
+        inquiries.c.campaign, func.count(replies.c.who.distinct()), func.count(replies.c.reading)
+    )
+    .join(replies, replies.c.inquiry == inquiries.c.id)
+    .where(replies.c.post_id.startswith(BALLOT))
+    .group_by(inquiries.c.campaign)
+)
 
 
 class Tally(NamedTuple):
@@ -76,7 +85,11 @@ def funnels(db: Connection, since: float) -> dict[str | None, Funnel]:
         func.count().filter(outbox.c.useful),
     )
     found = db.execute(_by_campaign(stages).where(inquiries.c.opened_at >= since))
-    return {campaign: Funnel(*counts) for campaign, *counts in found}
+    counted = {campaign: Funnel(*counts) for campaign, *counts in found}
+    for campaign, voters, useful in db.execute(_BALLOTS.where(inquiries.c.opened_at >= since)):
+        was = counted[campaign]  # a sealed inquiry's asks no longer say who replied
+        counted[campaign] = was._replace(replied=was.replied + voters, useful=was.useful + useful)
+    return counted
 
 
 def matching_posts(db: Connection, campaign: str, since: float) -> int:

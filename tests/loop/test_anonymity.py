@@ -37,6 +37,7 @@ async def vote(stage, platform, asks):
     platform.reply(asks["fay"], UNREADABLE)
     await stage.wait()
     platform.reply(asks["ann"], COMMENT)
+    platform.reply(asks["bob"], "Though there are too many meetings")  # no change of vote
     await stage.wait("2m")
 
 
@@ -75,6 +76,7 @@ async def test_nothing_shows_while_open_and_no_row_ties_a_value_after(stage, sla
         ("Anonymous", "", view.closed_at)
     }
     assert COMMENT in slack.sent_as("answer")[0].plain and UNREADABLE not in await on_show(stage)
+    assert (await stage.desk.totals()).funnels["pulse"] == (7, 7, 6, 5)
     named = await rows_naming(stage, VOTERS)
     assert [secret for secret in secrets if secret in named or secret in caplog.text] == []
 

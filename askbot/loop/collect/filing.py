@@ -47,6 +47,8 @@ def in_context(
             return Understood("pass", text)
         if heard.intent != "maybe-stop" and not any(map(str.isalnum, text)):
             return Understood("chatter", text)  # an emoji explains nothing
+    if _is_a_comment(heard, reply, target):
+        return Understood("answer", text)  # with no value of its own
     if heard.intent in ("answer", "stop"):
         return heard
     if kind.in_words and reply.post.attachments and heard.intent in ("chatter", "unsure"):
@@ -61,15 +63,30 @@ def in_context(
         goes_on = kind.in_words and any(abs(reply.at - r.at) < BURST for r in answered)
         if goes_on and _continues(heard, target):
             return as_answer()
-        has_voted = target.case.inquiry.brief.options and not target.rivals
-        adds_to_it = target.in_thread or any(abs(reply.at - r.at) < BURST for r in answered)
-        if has_voted and adds_to_it and (heard.intent, heard.likely) == ("unsure", "answer"):
-            return Understood("answer", text)  # a comment, which has no value of its own
         if heard.intent == "unsure" and heard.likely not in ("answer", "maybe-stop", "request"):
             return Understood("chatter", text)
     elif heard.intent == "chatter" and target.ask and _has_substance(text):
         return Understood("unsure", text)  # better to ask than to lose an answer in silence
     return heard
+
+
+def _is_a_comment(heard: Understood, reply: Incoming, target: Target) -> bool:
+    """It follows a vote for an option. Only words that name an option change such a vote."""
+    assert target.case
+    options = [option.casefold() for option in target.case.inquiry.brief.options]
+    votes = [
+        other
+        for other in target.case.replies
+        if other.who == reply.who and _is_shared(other, reply) and other.at <= reply.at
+        if other.text.casefold() in options or other.text.isdecimal()
+    ]
+    follows = any(target.in_thread or reply.at - vote.at < BURST for vote in votes)
+    if not (options and follows) or target.rivals or relay.is_thanks(heard.text):
+        return False
+    if heard.reading is None:
+        return (heard.intent, heard.likely) == ("unsure", "answer")
+    named = re.search(rf"\d|(?<!\w)(?:{'|'.join(map(re.escape, options))})(?!\w)", heard.text, re.I)
+    return heard.intent == "answer" and not named and len(heard.text.split()) > 2
 
 
 def _has_substance(text: str) -> bool:
