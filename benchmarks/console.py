@@ -80,6 +80,8 @@ async def measure(original: Bot, folder: Path, asks: int) -> dict[str, float]:
             "Requests": URL("/inquiries?requests=1"),
             "One inquiry": URL(f"/inquiries/{FIRST_COPY}"),
             "Unmatched replies": URL("/unmatched"),
+            "People": URL("/people"),
+            "Words found in no inquiry": URL("/inquiries?q=zeppelin"),
             "/healthz": URL("/healthz"),
             "/metrics": URL("/metrics"),
         }

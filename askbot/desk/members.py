@@ -26,21 +26,20 @@ class Member(Struct, frozen=True, kw_only=True):
 
 def members(db: Connection, loop: Loop, words: str = "") -> tuple[list[Member], int]:
     """Those asked this week or with choices of their own, by name, and how many more there are."""
-    now, found = loop.clock(), []
-    whos = listings.known_members(db, now - WEEK)
+    now, wanted = loop.clock(), words.casefold().split()
+    whos = [who for who in listings.known_members(db, now - WEEK) if who.account in loop.accounts]
     profiles = people.profiles(db, whos)
-    for account in loop.accounts:
-        theirs = [who for who in whos if who.account == account]
-        gate = Gate(db, loop.settings, account, [who.person for who in theirs], now)
-        found += [_member(gate, who, profiles.get(who) or Person(who.person)) for who in theirs]
-    wanted = words.casefold().split()
-    found = [
-        member
-        for member in found
-        if all(word in " ".join([member.name, *member.topics]).casefold() for word in wanted)
-    ]
-    found.sort(key=lambda member: (not member.topics, member.name.casefold(), member.who))
-    return found[:PAGE], max(len(found) - PAGE, 0)
+    topics = {who: " ".join(one.topics) for who, one in people.consent(db, whos).items()}
+    names = {who: profiles[who].label if who in profiles else who.person for who in whos}
+    texts = {who: f"{name} {topics.get(who, '')}".casefold() for who, name in names.items()}
+    found = [who for who, text in texts.items() if all(word in text for word in wanted)]
+    shown = sorted(found, key=lambda who: (not topics.get(who), texts[who], who))[:PAGE]
+    gates = {
+        name: Gate(db, loop.settings, name, [w.person for w in shown if w.account == name], now)
+        for name in {who.account for who in shown}
+    }
+    page = [_member(gates[w.account], w, profiles.get(w) or Person(w.person)) for w in shown]
+    return page, len(found) - len(shown)
 
 
 def _member(gate: Gate, who: Who, person: Person) -> Member:
