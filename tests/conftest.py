@@ -4,10 +4,10 @@ import pytest
 from hypothesis import settings
 
 from tests.postgres import new_database
-from tests.support import ONLINE  # noqa: F401
+from tests.support import OFFLINE
 
 # A bot under test fetches no model, and uses none that happens to be on the machine.
-os.environ |= {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": os.devnull}
+os.environ |= OFFLINE
 
 settings.register_profile("askbot", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("askbot")

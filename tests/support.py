@@ -11,8 +11,9 @@ import pytest
 
 ROOT = Path(__file__).parent.parent
 ASKBOT = (sys.executable, "-m", "askbot")
-ONLINE = dict(os.environ)
-"""The environment before `conftest` closes the model hub, for a process that may download."""
+OFFLINE = {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": os.devnull}
+ONLINE = {name: value for name, value in os.environ.items() if OFFLINE.get(name) != value}
+"""The environment without what `conftest` adds to close the model hub, for a download."""
 
 
 def missing(reason):

@@ -31,7 +31,7 @@ MessageState = Literal[
     "claimed",  # past the gate, and on its way
     "sent",
     "unknown",  # it may have been sent, and is being looked for
-    "absent",  # an ask that never reached the platform: it costs its person nothing
+    "absent",  # an ask that never reached the platform, or whose invitation was not accepted
     "drafted",  # the platform wants a person to send it
     "refused",  # by the platform
     "rejected",  # by the gate or a person

@@ -57,6 +57,7 @@ class WorkerRunner(LiveRunner):
 
     def _launch(self) -> None:
         logging.getLogger("dbos").addHandler(logging.NullHandler())  # or it prints by itself
+        logging.getLogger("dbos").addFilter(_in_one_line)
         url = self._loop.ledger.engine.url.render_as_string(hide_password=False)
         DBOS(
             config={
@@ -144,3 +145,11 @@ class WorkerRunner(LiveRunner):
                 DBOS.enqueue_workflow(job.kind, self._run_job, *job)
         except DBAPIError as error:
             raise self._loop.ledger.unavailable(error) from None
+
+
+def _in_one_line(record: logging.LogRecord) -> bool:
+    """A job that loses its connection is handed out again, so its traceback tells nothing."""
+    if record.exc_info and isinstance(error := record.exc_info[1], DBAPIError):
+        record.msg, record.args = "a job lost its database connection: %s", (type(error).__name__,)
+        record.exc_info = None
+    return True

@@ -66,7 +66,7 @@ def test_a_starter_passes_its_check_and_is_never_overwritten(tmp_path):
 def test_a_real_starter_holds_everything_for_review_and_says_what_is_missing(tmp_path, platform):
     askbot("init", "--platform", platform, cwd=tmp_path)
     assert "review = []" not in (tmp_path / "askbot.toml").read_text()
-    assert "this key is required" in askbot("check", cwd=tmp_path, expect=2).stderr
+    assert "is required; set ASKBOT_" in askbot("check", cwd=tmp_path, expect=2).stderr
 
 
 def test_check_finds_a_goal_that_the_limits_cannot_meet(here):

@@ -60,7 +60,7 @@ async def test_a_broken_answer_kind_loses_no_stop(site, forum, trouble, monkeypa
         await forum.answer(first, "It took me 20 minutes")
         await forum.answer(second, STOP_PHRASE)
         await site.until(lambda: site.stopped(second.person))
-    assert "is kept, but could not be read" in caplog.text
+    assert "failed, and will be tried again" in caplog.text
     assert "It took me 20 minutes" in (await site.command("export", "replies")).stdout
 
 

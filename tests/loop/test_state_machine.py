@@ -109,9 +109,11 @@ class Promises(RuleBasedStateMachine):
         assert len({message.key for message in self.chat.sent}) == len(self.chat.sent)
 
     @invariant()
-    def nothing_follows_a_stop(self):
+    def a_stop_is_confirmed_once_and_no_ask_follows(self):
         for person, sent in self.sent_before_stop.items():
-            assert person not in [message.to for message in self.chat.sent[sent:]]
+            theirs = [message for message in self.chat.sent[sent:] if message.to == person]
+            assert {message.purpose for message in theirs} <= {"notice", "thanks"}
+            assert sum(message.purpose == "notice" for message in theirs) <= 1
 
     def teardown(self):
         self.chat.poll_faults.clear()

@@ -200,7 +200,8 @@ def _more_may_come(loop: Loop, case: Case, progress: Progress) -> float | None:
 def _places_held(case: Case, now: float) -> list[float]:
     """For each person who will check, or has been asked what they meant: when we stop waiting."""
     patience = min(case.inquiry.brief.within / 4, _LONGEST_HOLD)
-    latest = {r.who: r for r in case.replies if r.ask and r.intent != "chatter"}
+    asks = {ask.id for ask in case.live_asks}
+    latest = {r.who: r for r in case.replies if r.ask in asks and r.intent != "chatter"}
     answered = {reply.who for reply in case.replies if reply.reading}
     return [
         reply.at + patience
