@@ -93,13 +93,21 @@ class Threads:
         self._latest, self._stale = _grown(self._latest, size, 0), _grown(self._stale, size, 0)
         self._worth_from = _grown(self._worth_from, size, 0)
         for thread in np.unique(self.of_row[np.append(gone, rows)]).tolist():
-            members = self._members.all(thread)
+            members = self._in_order(thread)
             self.opener[thread] = members[0] if members else -1
             self._latest[thread] = times[members[-1]] if members else 0
             self._stale[thread] = bool(members)
         for thread in np.unique(self.of_row[gone]).tolist():
             self._forget_vectors(thread)
         return self
+
+    def _in_order(self, thread: int) -> Sequence[int]:
+        """Oldest first. The opening post leads even if a reply bears the same time."""
+        members = self._members.all(thread)
+        root = self._history.row_of.get(self.ids.names[thread])
+        if root is None or root not in members or members[0] == root:
+            return members
+        return [root, *(row for row in members if row != root)]
 
     def _thread_id(self, post: Post) -> str:
         for _ in range(100):  # a file may hold a ring of replies
@@ -120,7 +128,7 @@ class Threads:
 
     def rows(self, thread: int) -> Ints:
         """Oldest first, visible or not."""
-        return np.array(self._members.all(thread), np.intp)
+        return np.array(self._in_order(thread), np.intp)
 
     def waiting(self, limit: int) -> list[int]:
         """Threads whose vectors are missing or out of date, the most recently active first."""
@@ -138,7 +146,7 @@ class Threads:
 
     def passages(self, thread: int) -> list[Passage]:
         """The opening post and the first replies that say something; or none, for small talk."""
-        posts = [self._history.rows[row] for row in self._members.all(thread)[: 5 * REPLIES]]
+        posts = [self._history.rows[row] for row in self._in_order(thread)[: 5 * REPLIES]]
         if not posts or posts[0].repost:
             return []
         opener = posts[0]

@@ -51,16 +51,19 @@ async def test_a_broken_strategy_holds_up_no_other_campaign(site, forum, trouble
         await site.until(lambda: len(forum.asks()) == 2)
 
 
-async def test_a_broken_answer_kind_loses_no_stop(site, forum, trouble, monkeypatch, caplog):
+async def test_a_broken_answer_kind_loses_no_stop_and_no_reply(site, forum, trouble, monkeypatch, caplog):
     async with site.embedded():
         await forum.chat("ana", "Just landed in Oslo")
         await forum.chat("ben", "Just landed in Oslo")
         first, second = await site.until(lambda: len(asks := forum.asks()) == 2 and asks)
-        monkeypatch.setattr(Duration, "read", trouble)
-        await forum.answer(first, "It took me 20 minutes")
-        await forum.answer(second, STOP_PHRASE)
-        await site.until(lambda: site.stopped(second.person))
-    assert "failed, and will be tried again" in caplog.text
+        with monkeypatch.context() as patch:
+            patch.setattr(Duration, "read", trouble)
+            await forum.answer(first, "It took me 20 minutes")
+            await forum.answer(second, STOP_PHRASE)
+            await site.until(lambda: site.stopped(second.person))
+            await site.until(lambda: "failed, and will be tried again" in caplog.text)
+        trouble.over.set()
+        await site.until(lambda: site.values("Oslo") == [1200])
     assert "It took me 20 minutes" in (await site.command("export", "replies")).stdout
 
 

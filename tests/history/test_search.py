@@ -165,3 +165,8 @@ def test_a_light_rewording_is_the_same_question(new, earlier):
 def test_a_near_miss_is_another_question(one, other):
     assert not same_question(one, other)
     assert not same_question(other, one)
+
+
+def test_a_reply_with_its_questions_time_is_not_taken_for_the_question():
+    posts = [Post("a", "bo", 60, ANSWER, thread="q"), Post("q", "ann", 60, QUESTION, thread="q")]
+    assert found(posts) == [("q", ["a"], True)]
