@@ -51,7 +51,9 @@ async def test_a_broken_strategy_holds_up_no_other_campaign(site, forum, trouble
         await site.until(lambda: len(forum.asks()) == 2)
 
 
-async def test_a_broken_answer_kind_loses_no_stop_and_no_reply(site, forum, trouble, monkeypatch, caplog):
+async def test_a_broken_answer_kind_loses_no_stop_and_no_reply(
+    site, forum, trouble, monkeypatch, caplog
+):
     async with site.embedded():
         await forum.chat("ana", "Just landed in Oslo")
         await forum.chat("ben", "Just landed in Oslo")
