@@ -3,6 +3,8 @@
 import math
 import time
 from collections.abc import AsyncIterator, Iterator, Mapping
+from datetime import datetime
+from zoneinfo import ZoneInfo
 
 from askbot.config.schedule import Schedule, shortest_gap
 from askbot.config.settings import Settings
@@ -15,6 +17,8 @@ from askbot.loop.recommend import sharing
 from askbot.loop.recommend.members import members
 
 _LOOK_BACK = 30 * DAY
+_LOOK_AHEAD = 13 * WEEK  # a monthly slot moves through the days of the week
+_QUARTER_HOUR = 900
 
 
 async def check_schedules(loop: Loop) -> AsyncIterator[Finding]:
@@ -32,12 +36,31 @@ async def check_schedules(loop: Loop) -> AsyncIterator[Finding]:
             pools[name] = authors
     for name, campaign in loop.settings.campaigns.items():
         cooldown = loop.settings.cooldown_of(campaign)
+        if campaign.repeat and _is_always_quiet(loop.settings, name):
+            yield Finding(
+                False,
+                f"campaigns.{name}: it opens and closes within quiet time in "
+                f"{loop.settings.timezone}; move `repeat`, raise `within`, or change "
+                "limits.quiet_hours or limits.quiet_days",
+            )
         if name in pools:
             for problem in _problems(loop.settings, name, pools):
                 yield Finding(False, f"campaigns.{name}: {problem}")
         elif campaign.watch and campaign.repeat and cooldown > shortest_gap(campaign.repeat):
             needs = f"it needs new people each time for {say_span(cooldown)}, its `cooldown`"
             yield Finding(True, f"campaigns.{name}: {needs}; no stored post shows how many exist")
+
+
+def _is_always_quiet(settings: Settings, name: str) -> bool:
+    """True if nobody in the operator's time zone could be asked in any of its next slots."""
+    campaign, zone = settings.campaigns[name], ZoneInfo(settings.timezone)
+    schedule, slot = Schedule(campaign.repeat or "", settings.timezone), time.time()
+    first = schedule.after(slot)
+    while (slot := schedule.after(slot)) < first + _LOOK_AHEAD:
+        for after in range(0, math.ceil(min(campaign.within, WEEK)), _QUARTER_HOUR):
+            if not settings.limits.is_quiet(datetime.fromtimestamp(slot + after, zone)):
+                return False
+    return True
 
 
 async def _authors(loop: Loop, name: str) -> set[str]:

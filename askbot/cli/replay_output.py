@@ -47,9 +47,9 @@ def print_replay(reality: Reality, trials: Mapping[str, ReplayedTrial]) -> None:
         say(f"\nMost asked by {ours.name}: {load}")
 
     done = [(row["question"], row["strategies"][ours.name]) for row in inquiries(reality, trials)]
-    answered = [pair for pair in done if pair[1]["answered"]]
+    replied = sorted((p for p in done if p[1]["replies"]), key=lambda pair: pair[1]["answered"])
     missed = [pair for pair in done if pair[1]["asks"] and not pair[1]["replies"]]
-    for question, exchange in (*answered[-_EXAMPLES:], *missed[-1:]):
+    for question, exchange in (*replied[-_EXAMPLES:], *missed[-1:]):
         say(f"\n{excerpt(question, 240)}", "bold")
         for ask in exchange["asks"]:
             say(f"  asked {ask['name']}: {ask['reason']}", "dim")

@@ -1,7 +1,7 @@
 """The configuration file's shape. Plugins' own options are checked when they load."""
 
 import re
-from datetime import time
+from datetime import datetime, time
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -79,6 +79,13 @@ class Limits(Options):
         """The asks a week that someone gets who chose this limit, or none."""
         usual = self.asks_per_person_per_week
         return usual if own is None else min(own, max(self.own_limit_ceiling, usual))
+
+    def is_quiet(self, local: datetime) -> bool:
+        if self.quiet_hours is None:
+            return False
+        (start, end), now = self.quiet_hours, local.time()
+        at_night = start <= now < end if start <= end else now >= start or now < end
+        return at_night or DAYS[local.weekday()] in self.quiet_days
 
     @field_validator("quiet_hours", mode="before")
     @classmethod

@@ -26,7 +26,7 @@ class Member(Struct, frozen=True, kw_only=True):
 
 def members(db: Connection, loop: Loop, words: str = "") -> tuple[list[Member], int]:
     """Those asked this week or with choices of their own, by name, and how many more there are."""
-    now, wanted = loop.clock(), words.casefold().split()
+    now, wanted = loop.clock(), words.casefold().replace("@", " ").split()
     whos = [who for who in listings.known_members(db, now - WEEK) if who.account in loop.accounts]
     profiles = people.profiles(db, whos)
     topics = {who: " ".join(one.topics) for who, one in people.consent(db, whos).items()}

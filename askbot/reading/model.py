@@ -97,5 +97,7 @@ def _chances(labels: tuple[Label, ...], output: NDArray[np.float32]) -> dict[Lab
 def _load() -> Transformer:
     try:
         return Transformer(WEIGHTS / "reader.onnx", WEIGHTS / "tokenizer.json", MAX_TOKENS)
+    except ImportError as error:
+        raise AskbotError(f"the reader needs {error.name}; reinstall askbot") from error
     except Exception as error:
         raise AskbotError(f"{WEIGHTS}: missing or damaged; reinstall askbot") from error

@@ -106,7 +106,8 @@ def _pointers(view: InquiryView, length: int) -> list[tuple[str, str, list[str],
         )
         for reply in view.replies
         if reply.intent == "referral" or reply.referred
-        if not (reply.withheld or reply.excluded or reply.volunteer)
+        if not (reply.withheld or reply.excluded)
+        if view.called or not reply.volunteer  # else it is in the requester's own thread
     ]
 
 

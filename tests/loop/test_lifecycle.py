@@ -51,6 +51,7 @@ async def test_a_move_that_is_not_in_the_table_or_is_stale_raises(stage, slack):
     [
         ({"answer": "choice"}, "choices: list at least two"),
         ({"answer": "choice", "choices": ["Tea", " tea"]}, "choices: list at least two"),
+        ({"answer": "choice", "choices": ["OK", "ok", "No"]}, "differ only in capitals"),
         ({"answer": "choice", "choices": list("abcdefghijklmnopqrstuvwxyz")}, "choices: list up"),
         ({"within": 3650 * DAY}, "within: .* 30 days"),
         ({"within": float("nan")}, "within:"),

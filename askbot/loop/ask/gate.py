@@ -11,7 +11,7 @@ from datetime import datetime
 from typing import NamedTuple
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from askbot.config.settings import DAYS, Settings
+from askbot.config.settings import Settings
 from askbot.contracts.records import Person, Who
 from askbot.contracts.time import DAY, MINUTE, WEEK
 from askbot.contracts.views import PENDING
@@ -149,7 +149,7 @@ class Gate:
         if (person.busy_until or 0.0) > self.now:
             return Barrier("they are not to be disturbed", (person.busy_until or 0.0) - self.now)
         if person.timezone not in self._quiet:
-            self._quiet[person.timezone] = self._is_quiet(self.local_time(person))
+            self._quiet[person.timezone] = self.limits.is_quiet(self.local_time(person))
         if self._quiet[person.timezone]:
             return Barrier("it is their quiet time", 15 * MINUTE - self.now % (15 * MINUTE))
         return None
@@ -207,13 +207,6 @@ class Gate:
         except (ZoneInfoNotFoundError, ValueError, OSError):
             zone = ZoneInfo(self._zone)
         return datetime.fromtimestamp(self.now, zone)
-
-    def _is_quiet(self, local: datetime) -> bool:
-        if self.limits.quiet_hours is None:
-            return False
-        (start, end), time = self.limits.quiet_hours, local.time()
-        at_night = start <= time < end if start <= end else time >= start or time < end
-        return at_night or DAYS[local.weekday()] in self.limits.quiet_days
 
     def _is_listed(self, who: Who, person: Person) -> bool:
         names = {name.removeprefix("@") for name in (who.person, person.handle or who.person)}

@@ -44,6 +44,8 @@ def checked(loop: Loop, inquiry: Inquiry) -> Inquiry:
     options = tuple(dict.fromkeys(filter(None, map(str.strip, kind.options(inquiry.question)))))
     if kind.needs_choices and len({option.casefold() for option in options}) < 2:
         raise InputError("choices: list at least two choices")
+    if kind.needs_choices and len({option.casefold() for option in options}) < len(options):
+        raise InputError("choices: two of them differ only in capitals, so a reply fits both")
     brief = replace(brief, options=options if len(options) <= MOST_CHOICES else ())
     chat_model = loop.chat_may_read(brief.accounts) and not brief.anonymous
     brief = replace(brief, in_words=kind.in_words, chat_model=chat_model)
