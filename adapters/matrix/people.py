@@ -42,7 +42,7 @@ class People:
         """Those who have joined it, as far as the room shows them."""
         room, bot = await self.rooms.resolve(name), (await self.api.me()).user
         if room not in await self.rooms.joined():
-            raise Refused(f"the bot is not in {name}; add it to `channels`")
+            raise Refused(f"the bot is not in {name}; `askbot run` joins the rooms in `channels`")
         joined = (await self.api.call("GET", path("v3/rooms", room, "joined_members")))["joined"]
         return [
             Person(

@@ -506,8 +506,18 @@ async def test_an_answer_can_be_taken_back_in_ordinary_words(team):
     assert (await team.state(), await team.stopped("ann")) == ("unanswered", False)
 
 
-async def test_questions_about_the_bot_and_its_progress_get_a_response(team):
-    await team.reply(await team.start("ann"), "will rae see my name")
+@pytest.mark.parametrize("words", ["np", "Answered in the thread", "hope that helps!"])
+async def test_a_sign_off_is_no_part_of_the_answer(team, words):
+    ask = await team.start("ann", want=2)
+    await team.reply(ask, HOW)
+    await team.reply(ask, words)
+    replies = (await team.stage.inquiry()).replies
+    assert [reply.text for reply in replies if reply.reading or reply.withheld] == [HOW]
+
+
+@pytest.mark.parametrize("words", ["will rae see my name", "are you a bot?"])
+async def test_questions_about_the_bot_and_its_progress_get_a_response(team, words):
+    await team.reply(await team.start("ann"), words)
     assert "shown, with your name" in team.to("ann")[-1].plain
     await team.in_thread("any update?")
     assert "1 asked, 0 replied" in team.to("rae")[-1].plain

@@ -28,7 +28,7 @@ from . import buttons, clarify
 Response = str | tuple[Part, ...] | None
 
 _COURTESY = r"(?:please|pls|plz|thanks|thank you|thx|ok(?:ay)?|hi|hey|oh|sorry|actually|just|now)"
-_PADDING = re.compile(rf"^(?:{_COURTESY} )+|(?: (?:{_COURTESY}|askbot|bot))+$")
+_PADDING = re.compile(rf"^(?:{_COURTESY} )+|(?: (?:{_COURTESY}|askbot|(?<! a )bot))+$")
 _NOT_WORDS = re.compile(r"[^\w@.:+#/'👍👎-]+|[.:]+(?= |$)|[\ufe0f\u20e3_]")
 _NEVER_MIND = r"(?:nvm|never ?mind|(?:i )?(?:figured|found|worked|sorted|solved) it(?: out)?)"
 _IT = r"(?: (?:it|this|that|them)(?: one)?| (?:the|my|this) (?:request|question))?"

@@ -22,6 +22,11 @@ from .matching import OVERDUE, Target, is_about, is_question, suggests
 BURST = 5 * MINUTE  # messages this close together are one reply
 _UNCLEAR = ("unsure", "foreign", "request", "maybe-stop")
 _BARE_PASS = re.compile(r"(?:pass|skip|n/?a|idk|dunno)\W*", re.IGNORECASE)
+_SIGN_OFF = re.compile(
+    r"(?:np|yw|hth|no (?:prob(?:lem|s)?|worries)|you['’]?re welcome|hope (?:that|this|it) helps"
+    r"|(?:answered|replied) (?:in (?:the )?(?:thread|channel)|there|above))\W*",
+    re.IGNORECASE,
+)
 _IN_THE_FIRST_PERSON = re.compile(r"\b(?:I|my|me)\b", re.IGNORECASE)
 
 
@@ -49,6 +54,9 @@ def in_context(
             return Understood("chatter", text)  # an emoji explains nothing
     if _is_a_comment(heard, reply, target):
         return Understood("answer", text)  # with no value of its own
+    answered = [r for r in target.case.replies if r.who == reply.who and _is_shared(r, reply)]
+    if answered and kind.in_words and heard.intent != "stop" and _SIGN_OFF.fullmatch(text):
+        return Understood("chatter", text)
     if heard.intent in ("answer", "stop"):
         return heard
     if kind.in_words and reply.post.attachments and heard.intent in ("chatter", "unsure"):
@@ -59,7 +67,7 @@ def in_context(
         if text.endswith("?") and heard.intent in ("question", "request"):
             return Understood("question", text)
         return heard if heard.intent in ("pass", "later", "away", "referral") else as_answer()
-    if answered := [r for r in target.case.replies if r.who == reply.who and _is_shared(r, reply)]:
+    if answered:
         goes_on = kind.in_words and any(abs(reply.at - r.at) < BURST for r in answered)
         if goes_on and _continues(heard, target):
             return as_answer()
