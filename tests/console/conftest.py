@@ -92,4 +92,4 @@ async def page(chromium):
         await tabs.clock.install()  # so that a test can bring on the next refresh
         yield await tabs.new_page()
         await tabs.close()
-    assert (errors, hosts) == ([], {"127.0.0.1"})
+    assert (errors, hosts - {"127.0.0.1"}) == ([], set())
